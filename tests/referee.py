@@ -1,0 +1,318 @@
+"""A referee for history files: it replays every move and scores every round and game again.
+
+It is written from the rules in docs/rules.md and imports nothing from ginsim.
+`python tests/referee.py FILE` checks any history file.
+"""
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+from types import SimpleNamespace
+
+import naive
+
+SCORELESS_LIMIT = 100
+VOID = ("dead", "stalled")
+
+
+class Foul(AssertionError):
+    """The history breaks a rule."""
+
+
+def require(condition, complaint):
+    if not condition:
+        raise Foul(complaint)
+
+
+def expect(line, **due):
+    for key, value in due.items():
+        require(line[key] == value, f"{key} is {line[key]!r}, should be {value!r}")
+
+
+def read_cards(text):
+    found = naive.cards(text)
+    require(len(found) == len(text.split()), f"a card is doubled in {text}")
+    require(found <= set(naive.DECK), f"no such card in {text}")
+    return found
+
+
+def read_melds(texts):
+    read_cards(" ".join(texts))
+    melds = frozenset(naive.cards(text) for text in texts)
+    require(all(naive.is_meld(meld) for meld in melds), f"not all melds: {texts}")
+    return melds
+
+
+def read_rules(header):
+    rules = SimpleNamespace(**header["rules"])
+    if rules.table == "auto":
+        rules.table = {2: "all", 3: "dealer-out", 4: "partners"}[rules.players]
+    if rules.hand_size == "auto":
+        rules.hand_size = 7 if rules.table == "all" and rules.players > 2 else 10
+    return rules
+
+
+class Round:
+    """One table's round, replayed from its line."""
+
+    def __init__(self, rules, line):
+        self.rules, self.line, self.order = rules, line, line["order"]
+        self.moves = list(line["moves"])
+        self.hands = {player: read_cards(line["hands"][player]) for player in self.order}
+        self.pile = [line["upcard"]]
+        dealt = read_cards(" ".join([line["upcard"], *(line["hands"][p] for p in self.order)]))
+        self.stock = set(naive.DECK) - dealt
+        for hand in self.hands.values():
+            require(len(hand) == rules.hand_size, "wrong hand size")
+        for key in ("hands", "points", "deadwood", "melds", "layoffs"):
+            present = [entry is not None for entry in line[key]]
+            due = [player in self.order for player in range(rules.players)]
+            require(present == due, f"{key} should be null for just those who sit out")
+        self.limit = rules.knock_limit
+        if self.limit == "upcard":
+            gin_only = rules.ace_gin_only and line["upcard"][0] == "A"
+            self.limit = 0 if gin_only else naive.value(line["upcard"])
+        self.multiplier = 2 if rules.spade_double and line["upcard"][1] == "S" else 1
+        self.turns = self.reshuffles = 0
+
+    def check(self):
+        ending, knocker = self.play()
+        require(not self.moves, "moves after the end of the round")
+        if ending in VOID:
+            for player in self.order:
+                self.check_defence(player, frozenset())
+            self.check_score(ending, None, None, 0)
+        else:
+            self.showdown(knocker, big=ending == "big_gin")
+
+    def next_move(self, player, *verbs):
+        require(self.moves, "the moves stop before the round ends")
+        mover, verb, *card = self.moves.pop(0)
+        require(mover == player, f"player {mover} moves out of turn")
+        require(verb in verbs, f"{verb} is not legal here, only {verbs}")
+        return verb, card[0] if card else None
+
+    def offer_upcard(self):
+        """The place in the order that has the first turn, and how that turn may begin."""
+        if not self.rules.first_offer:
+            return 0, ("take", "draw")
+        for place, player in enumerate(self.order):
+            if self.moves and self.moves[0][1] == "take":
+                return place, ("take",)
+            self.next_move(player, "pass")
+        return 0, ("draw",)
+
+    def play(self):
+        rules = self.rules
+        place, openings = self.offer_upcard()
+        while True:
+            player = self.order[place % len(self.order)]
+            ending = self.turn(player, openings)
+            self.turns += 1
+            held = [card for hand in self.hands.values() for card in hand]
+            require(
+                sorted([*held, *self.pile, *self.stock]) == sorted(naive.DECK),
+                "a card is lost or doubled",
+            )
+            if ending:
+                return ending, player
+            if rules.stock_end == "dead" and len(self.stock) <= rules.wall:
+                return "dead", None
+            if self.turns == rules.max_turns:
+                return "stalled", None
+            if rules.stock_end == "reshuffle" and not self.stock:
+                self.stock, self.pile = set(self.pile[:-1]), self.pile[-1:]
+                self.reshuffles += 1
+            place, openings = place + 1, ("take", "draw")
+
+    def turn(self, player, openings):
+        """Play one turn, and say how it ends the round if it does."""
+        opening, drawn = self.next_move(player, *openings)
+        if opening == "take":
+            require(drawn == self.pile.pop(), f"{drawn} is not the top discard")
+        else:
+            require(drawn in self.stock, f"{drawn} is not in the stock")
+            self.stock.remove(drawn)
+        self.hands[player] |= {drawn}
+        closing, card = self.next_move(player, "discard", "knock")
+        if closing == "knock" and card is None:
+            require(self.rules.big_gin_bonus != "off", "big gin is off")
+            require(naive.deadwood(self.hands[player]) == 0, "big gin with deadwood")
+            return "big_gin"
+        require(card in self.hands[player], f"{card} is not in the hand")
+        if opening == "take" and not self.rules.rediscard:
+            require(card != drawn, f"{card} was just taken")
+        self.hands[player] -= {card}
+        self.pile.append(card)
+        if closing == "knock":
+            require(naive.deadwood(self.hands[player]) <= self.limit, "a knock over the limit")
+            return "knock"
+        return None
+
+    def check_defence(self, player, table):
+        """Check a player's melds, lay-offs and deadwood against a table. Return the lay-offs."""
+        hand = self.hands[player]
+        melds = read_melds(self.line["melds"][player])
+        laid = read_cards(self.line["layoffs"][player])
+        least, choices = naive.best_defences(hand, table, self.rules.defence)
+        kept = naive.melded(melds)
+        require((kept, laid) in choices, f"player {player}'s melds and lay-offs are not the best")
+        require(melds in naive.best_arrangements(kept), "a long run is one meld")
+        require(self.line["deadwood"][player] == least, f"player {player}'s deadwood is {least}")
+        return laid
+
+    def showdown(self, knocker, big):
+        rules, deadwood = self.rules, self.line["deadwood"]
+        self.check_defence(knocker, frozenset())
+        table = read_melds(self.line["melds"][knocker])
+        require(
+            table in naive.knocker_arrangements(self.hands[knocker]),
+            "the knocker has an arrangement that takes fewer lay-offs",
+        )
+        place = self.order.index(knocker)
+        opponents = self.order[place + 1 :] + self.order[:place]
+        gin = deadwood[knocker] == 0
+        may_lay_off = {"all": opponents, "next": opponents[:1], "none": []}[rules.layoffs]
+        for player in opponents:
+            open_to = table if player in may_lay_off and not gin else frozenset()
+            table = naive.lay(table, self.check_defence(player, open_to))
+
+        lowest = min(opponents, key=lambda player: deadwood[player])
+        lead = deadwood[lowest] - deadwood[knocker]
+        differences = sum(deadwood[player] - deadwood[knocker] for player in opponents)
+        if big:
+            self.check_score("big_gin", knocker, knocker, differences + rules.big_gin_bonus)
+        elif gin:
+            self.check_score("gin", knocker, knocker, differences + rules.gin_bonus)
+        elif lead < 0 or (lead == 0 and rules.undercut_on_tie):
+            self.check_score("undercut", knocker, lowest, rules.undercut_bonus - lead)
+        else:
+            self.check_score("knock", knocker, knocker, differences)
+
+    def check_score(self, outcome, knocker, winner, points):
+        due = [0 if player in self.order else None for player in range(self.rules.players)]
+        if winner is not None:
+            due[winner] = points * self.multiplier
+        expect(self.line, outcome=outcome, knocker=knocker, winner=winner, points=due)
+
+
+class Referee:
+    """Checks a whole history. `rounds` keeps each replayed round, `seen` counts what happened."""
+
+    def __init__(self, lines):
+        header, *self.lines = lines
+        expect(header, type="header", format=1)
+        self.rules = read_rules(header)
+        require(len(header["strategies"]) == self.rules.players, "a strategy for each player")
+        self.partners = self.rules.table == "partners"
+        self.deals = self.games = 0
+        self.rounds = []
+        self.seen = Counter()
+
+    def check(self, scores=None):
+        require(self.lines, "no rounds")
+        loose = self.lines[0].get("game") is None
+        try:
+            while self.lines:
+                if loose:
+                    self.check_deal(None, self.deals % self.rules.players, self.deals)
+                else:
+                    self.check_game(list(scores or [0] * self.rules.players))
+        except Foul as foul:
+            raise Foul(f"after {self.deals} good deals: {foul}") from foul
+        return self
+
+    def next_line(self, kind):
+        require(self.lines, f"the file ends where a {kind} line is due")
+        expect(self.lines[0], type=kind)
+        return self.lines.pop(0)
+
+    def side(self, player):
+        return [player % 2, player % 2 + 2] if self.partners else [player]
+
+    def seatings(self, dealer, number):
+        """The dealer and the turn order at each table of a game's nth deal."""
+        players = self.rules.players
+        if self.partners:
+            pairs = [(0, 3), (2, 1)] if number % 2 else [(0, 1), (2, 3)]
+            deals = dealer % 2
+            return [(pair[deals], [pair[1 - deals], pair[deals]]) for pair in pairs]
+        order = [(dealer + step) % players for step in range(1, players + 1)]
+        return [(dealer, order[:-1] if self.rules.table == "dealer-out" else order)]
+
+    def check_deal(self, game, dealer, number):
+        lines = []
+        for table, (table_dealer, order) in enumerate(self.seatings(dealer, number)):
+            line = self.next_line("round")
+            expect(line, game=game, round=self.deals, dealer=table_dealer, order=order)
+            if self.partners:
+                expect(line, table=table)
+            replay = Round(self.rules, line)
+            replay.check()
+            self.rounds.append(replay)
+            self.seen.update([line["outcome"]])
+            self.seen.update(reshuffle=replay.reshuffles, layoff=int(any(line["layoffs"])))
+            lines.append(line)
+        self.deals += 1
+        return lines
+
+    def deal_result(self, lines):
+        """Who won a deal, who lost it, and for how many points."""
+        won = [line for line in lines if line["winner"] is not None]
+        if self.partners:
+            lead = sum(line["points"][line["winner"]] * (-1) ** line["winner"] for line in won)
+            return (None, None, 0) if lead == 0 else (int(lead < 0), int(lead > 0), abs(lead))
+        if not won:
+            return None, None, 0
+        (line,) = won
+        others = [player for player in line["order"] if player != line["winner"]]
+        loser = max(others, key=lambda player: line["deadwood"][player])
+        return line["winner"], loser, line["points"][line["winner"]]
+
+    def check_game(self, scores):
+        rules, players = self.rules, range(self.rules.players)
+        boxes = [0] * rules.players
+        dealer = self.games % rules.players
+        number = scoreless = 0
+        while max(scores) < rules.target and scoreless < SCORELESS_LIMIT:
+            lines = self.check_deal(self.games, dealer, number)
+            winner, loser, points = self.deal_result(lines)
+            number += 1
+            scoreless = 0 if points else scoreless + 1
+            if winner is not None:
+                for player in self.side(winner):
+                    scores[player] += points
+                    boxes[player] += 1
+            if winner is not None and rules.next_dealer != "alternate":
+                dealer = winner if rules.next_dealer == "winner" else loser
+            elif any(line["outcome"] not in VOID for line in lines):
+                dealer = (dealer + 1) % rules.players
+
+        winners = [player for player in players if scores[player] >= rules.target]
+        shutout = not any(boxes[player] for player in players if player not in winners)
+        totals = [scores[player] + rules.box_bonus * boxes[player] for player in players]
+        for player in winners:
+            totals[player] += rules.game_bonus + rules.shutout_bonus * shutout
+        expect(
+            self.next_line("game"),
+            game=self.games,
+            winner=min(winners, default=None),
+            scores=scores,
+            totals=totals,
+        )
+        self.seen.update(unfinished=int(not winners), shutout=int(bool(winners) and shutout))
+        self.games += 1
+
+
+def read_history(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def check_file(path, scores=None):
+    return Referee(read_history(path)).check(scores)
+
+
+if __name__ == "__main__":
+    referee = check_file(sys.argv[1])
+    print(f"{referee.deals} deals and {referee.games} games are in order: {dict(referee.seen)}")
