@@ -1,0 +1,3 @@
+from ginsim.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""From plain functions to strategies that the engine can call."""

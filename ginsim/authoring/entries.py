@@ -1,0 +1,169 @@
+"""Compiling decisions into entry points for the engine, and loops specialised for a line-up."""
+
+import hashlib
+import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from numba import types
+from numba.core.compiler_lock import global_compiler_lock
+
+from ginsim.authoring import parameters
+from ginsim.authoring.strategy import Strategy
+from ginsim.authoring.translation import Translation, is_built_in
+from ginsim.core import calls
+from ginsim.core.jit import HOT, NOT_FROM_PYTHON, internal, jit
+from ginsim.engine.loop import play_deals
+from ginsim.engine.state import DECISIONS, DISCARD
+from ginsim.engine.view import MEMBERS, VIEW, View, seat_of
+from ginsim.errors import StrategyError, unknown
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A compiled function of a view and a question."""
+
+    function: Any
+    key: str
+    built_in: bool
+
+    @property
+    def address(self) -> int:
+        return calls.address_for(self.function, VIEW)
+
+
+_entries: dict[str, Entry] = {}
+_loops: dict[str, Any] = {}
+
+
+@internal
+def ask_python(view: View, question: int) -> int:
+    return calls.call_python(seat_of(view).parameters[question])
+
+
+def _generate(name: str, source: str, built_in: bool, options: Any, **names: Any) -> Any:
+    """Compiles generated source. What holds only built-ins is cached on disk, under `name`."""
+    namespace = {"__name__": "ginsim.strategies", "seat_of": seat_of, "VIEW": VIEW, **names}
+    namespace |= {"call": calls.call, "address_of": calls.address_of, "parameter": calls.parameter}
+    exec(source.replace("NAME", name), namespace)
+    return jit(namespace[name], cache=built_in, **options)
+
+
+@global_compiler_lock
+def entry_for(strategy: Strategy, question: int) -> Entry:
+    """Compiles one decision, unless the same code has been, whatever its parameters' values."""
+    decision = strategy.decisions[question]
+    if not decision.compiled:
+        return Entry(ask_python, "python", built_in=True)
+    values = strategy.values_for(decision)
+    kinds = [parameters.numba_type(value) for value in values]
+    translation = Translation(decision.function)
+    key = hashlib.sha256(f"{translation.digest} {question} {kinds}".encode()).hexdigest()[:24]
+    if key in _entries:
+        return _entries[key]
+
+    built_in = is_built_in(decision.function)
+    if not built_in:
+        _compile_or_explain(strategy, question, translation, kinds)
+    arguments, slot = "view", 0
+    for index, value in enumerate(values):
+        arguments += f", parameter(seat_of(view).parameters[{question}], {slot}, kind_{index})"
+        slot += len(parameters.slots_of(value))
+    answer = f"decide({arguments})" if question == DISCARD else f"1 if decide({arguments}) else 0"
+    function = _generate(
+        f"entry_{key}",
+        f"def NAME(view, question): return {answer}",
+        built_in,
+        {**HOT, **NOT_FROM_PYTHON},
+        decide=translation.function,
+        **{f"kind_{index}": kind for index, kind in enumerate(kinds)},
+    )
+    calls.compiled_for(function, VIEW)
+    _entries[key] = Entry(function, key, built_in)
+    return _entries[key]
+
+
+@global_compiler_lock
+def specialised_loop(lineup: Sequence[Sequence[Entry]]) -> Any:
+    """The engine with each player's three entries inlined. It keeps no record of turns."""
+    keys = " ".join(entry.key for entries in lineup for entry in entries)
+    key = hashlib.sha256(keys.encode()).hexdigest()[:24]
+    if key not in _loops:
+        built_in = all(entry.built_in for entries in lineup for entry in entries)
+        lines, names = ["def NAME(view, question):"], {}
+        for question in range(len(DECISIONS)):
+            lines.append(f" if question == {question}:")
+            last = lineup[-1][question]
+            for player, entries in enumerate(lineup):
+                entry = entries[question]
+                names[f"entry_{entry.key}"] = entry.function
+                answer = f"return call(address_of(entry_{entry.key}, VIEW), view, question)"
+                if entry.key != last.key:
+                    lines.append(f"  if seat_of(view).player == {player}: {answer}")
+            lines.append(f"  {answer}")
+        source = "\n".join([*lines, " return 0"])
+        ask = _generate(f"ask_{key}", source, built_in, {**HOT, **NOT_FROM_PYTHON}, **names)
+        _loops[key] = _generate(
+            f"loop_{key}",
+            "def NAME(table, rounds, games, counts):\n"
+            " play_deals(table, rounds, games, counts, address_of(ask, VIEW))",
+            built_in,
+            {**HOT, "forceinline": False, "nogil": True},
+            play_deals=play_deals,
+            ask=ask,
+        )
+    return _loops[key]
+
+
+def _compile_or_explain(
+    strategy: Strategy, question: int, translation: Translation, kinds: list[Any]
+) -> None:
+    role, place = DECISIONS[question], strategy.decisions[question].place
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            translation.function.compile((VIEW, *kinds))
+    except Exception as error:  # numba raises all kinds
+        text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+        raise StrategyError(
+            f"strategy {strategy.name!r}: {role} does not compile at "
+            f"{_own_line(text, translation) or place}: {_reason(text)}"
+        ) from None
+    returned = types.unliteral(translation.function.overloads[(VIEW, *kinds)].signature.return_type)
+    fits = types.Integer if question == DISCARD else (types.Integer, types.Boolean)
+    if not isinstance(returned, fits):
+        wanted = "one card of view.allowed" if question == DISCARD else "True or False"
+        found = "None on some path" if isinstance(returned, types.Optional) else returned
+        found = {types.none: "None", types.unicode_type: "text"}.get(returned, found)
+        raise StrategyError(
+            f"strategy {strategy.name!r}: {role} at {place} returns {found}: "
+            f"it must return {wanted}"
+        )
+
+
+def _own_line(text: str, translation: Translation) -> str | None:
+    """The innermost line of the user's own that numba's report names."""
+    files = {each.__code__.co_filename for each in translation.sources if not is_built_in(each)}
+    for match in re.finditer(r'File "(.+?)", line (\d+)|at (\S+) \((\d+)\)', text):
+        named, line = (match[1], match[2]) if match[1] else (match[3], match[4])
+        for file in files:
+            if file.endswith(named.lstrip("./")):
+                return f"{file}:{line}"
+    return None
+
+
+def _reason(text: str) -> str:
+    if match := re.search(r"Unknown attribute '(\w+)' of type view", text):
+        return str(unknown("field", match[1], MEMBERS, " of the view"))
+    if match := re.search(r"No definition for lowering view\.(\w+) = ", text):
+        return f"view.{match[1]} is read-only: keep your own values in view.memory"
+    if match := re.search(r"view\.count takes.*", text):
+        return match[0]
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    lines = [line for line in lines if not line.startswith("Failed in ")] or ["unsupported code"]
+    reason = re.sub(r"Function\(<(?:built-in )?function (\w+).*?>\)", r"\1", lines[0])
+    if reason.endswith(":") and len(lines) > 1:
+        reason += " " + lines[1].removeprefix(">>> ")
+    return f"{reason[:200].rstrip('.')}. Use what numba supports, or pass compiled=False"

@@ -1,0 +1,97 @@
+"""Finding a strategy from its text: `greedy`, `greedy:knock=5` or `mine.py:patient:patience=4`."""
+
+import importlib
+import pkgutil
+import re
+import runpy
+import sys
+import traceback
+from pathlib import Path
+
+import ginsim.strategies
+from ginsim import values
+from ginsim.authoring.strategy import Strategy
+from ginsim.errors import InputError, StrategyError
+
+StrategyLike = Strategy | str
+
+
+def built_in_names() -> list[str]:
+    """Each module of `ginsim.strategies` is one strategy; its packages hold their machinery."""
+    modules = pkgutil.iter_modules(ginsim.strategies.__path__)
+    return sorted(module.name for module in modules if not module.ispkg)
+
+
+def strategy(given: StrategyLike, /, **params: object) -> Strategy:
+    """The strategy that is meant, with any parameters set."""
+    if isinstance(given, str):
+        given = _from_text(given.strip())
+    if not isinstance(given, Strategy):
+        raise InputError(
+            f"a strategy must be a name such as 'greedy' or a gs.Strategy, not {given!r}"
+        )
+    return given.with_params(**params) if params else given
+
+
+def _from_text(text: str) -> Strategy:
+    if match := re.fullmatch(r"(.+?\.py)(?::([^:=]*))?(?::(.*))?", text, re.IGNORECASE):
+        path, name, settings = match.groups("")
+        found = _from_file(Path(path).expanduser(), name.strip())
+    else:
+        name, _, settings = text.partition(":")
+        name = values.choice("strategy", name, built_in_names())
+        found = importlib.import_module(f"ginsim.strategies.{name}").strategy
+        found.origin = name
+    changes = {}
+    # A comma starts a new parameter only before `name=`: others are within a list or a number.
+    for setting in filter(None, re.split(r"[,:](?=\s*[\w-]+\s*=)", settings)):
+        key, equals, value = setting.partition("=")
+        if not equals:
+            known = ", ".join(found.params) or "none"
+            raise InputError(f"{text}: write a parameter as name=value ({found.name} has {known})")
+        if key.strip() in changes:
+            raise InputError(f"{text}: {key.strip()} is set twice; keep one")
+        changes[key.strip()] = value.strip()
+    return found.with_params(**changes)
+
+
+def _from_file(path: Path, name: str) -> Strategy:
+    if not path.is_file():
+        raise InputError(f"there is no strategy file {path}: check the path")
+    defined = {key: each for key, each in _run(path).items() if isinstance(each, Strategy)}
+    own = {key: each for key, each in defined.items() if each.origin is None}
+    if not defined:
+        raise InputError(
+            f'{path} defines no strategy: add one, as in mine = gs.Strategy("mine", knock=knock)'
+        )
+    if not name:
+        if len(own) != 1:
+            choices = ", ".join(f"{path}:{key}" for key in defined)
+            raise InputError(f"say which strategy of {path} to play: {choices}")
+        (name,) = own
+    choices_by_name = {each.name: each for each in defined.values()} | defined
+    name = values.choice("strategy", name, choices_by_name, f" in {path}")
+    found = choices_by_name[name].with_params()
+    found.set_origin(f"{path}:{name}")
+    return found
+
+
+def _run(path: Path) -> dict[str, object]:
+    folder = str(path.resolve().parent)
+    sys.path.insert(0, folder)  # so that it can import its neighbours, as a script can
+    try:
+        return runpy.run_path(str(path), run_name="ginsim_strategy_file")
+    except SyntaxError as error:
+        place = f"{error.filename or path}:{error.lineno}"
+        raise StrategyError(f"{place}: SyntaxError: {error.msg}") from None
+    except StrategyError:
+        raise
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f":{frame.lineno}" for frame in frames if frame.filename == str(path)]
+        reason = " ".join(str(error).split())
+        raise StrategyError(
+            f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {reason}"
+        ) from None
+    finally:
+        sys.path.remove(folder)

@@ -1,0 +1,100 @@
+"""A strategy's parameters: checking them, writing them as text, and packing them for kernels."""
+
+import json
+import numbers
+import zipfile
+from collections.abc import Iterable
+from typing import Any
+
+import numba
+import numpy as np
+
+from ginsim import values
+from ginsim.authoring.translation import digest_of
+from ginsim.engine.state import Array
+from ginsim.errors import InputError
+
+Parameter = bool | int | float | Array
+
+_LONGEST_LISTED = 64
+
+
+def from_default(name: str, default: Any) -> Parameter:
+    """A keyword default as a parameter. It fixes the parameter's type."""
+    if values.is_bool(default):
+        return bool(default)
+    if isinstance(default, numbers.Integral):
+        return coerce(name, default, 0)
+    if isinstance(default, numbers.Real):
+        return float(default)
+    if isinstance(default, np.ndarray | list | tuple):
+        array = _as_array(name, default)
+        return coerce(name, array, array.astype(np.float32) if array.dtype == "f2" else array)
+    raise InputError(f"{name} must default to a number, a bool or a numpy array, not {default!r}")
+
+
+def coerce(name: str, given: Any, like: Parameter) -> Parameter:
+    """A value, or its text, in the type of the default."""
+    if isinstance(like, bool):
+        return values.switch(name, given)
+    if isinstance(like, float):
+        return values.real(name, given)
+    if isinstance(like, int):
+        number = values.as_whole(given)
+        if number is None or abs(number) >= 1 << 63:
+            raise InputError(
+                f"{name} must be a whole number, not {given!r} "
+                f"(a parameter takes fractions when its default is written as {like}.0)"
+            )
+        return number
+    array = _as_array(name, given)
+    if array.ndim != like.ndim:
+        raise InputError(f"{name} must be an array of {like.ndim} dimensions, not {array.ndim}")
+    with np.errstate(invalid="ignore"):
+        cast = np.array(array, dtype=like.dtype.newbyteorder("="), order="C")
+    if like.dtype.kind != "f" and not np.array_equal(cast, array):
+        raise InputError(f"{name} must hold values that fit {like.dtype}, as its default does")
+    cast.flags.writeable = False
+    return cast
+
+
+def _as_array(name: str, given: Any) -> Array:
+    try:
+        if isinstance(given, str):
+            given = np.load(given) if given.endswith(".npy") else json.loads(given)
+        array = np.asarray(given)
+    except (OSError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"{name}: cannot read {given}: {error}") from None
+    except ValueError:
+        array = np.array(None)
+    if array.dtype.kind not in "biuf" or array.ndim == 0:
+        raise InputError(f"{name} must be an array of numbers, such as [1,2,3] or a .npy file")
+    return array
+
+
+def same(one: Parameter, other: Parameter) -> bool:
+    return digest_of(one) == digest_of(other)
+
+
+def as_text(value: Parameter, *, whole: bool = False) -> str:
+    """What `coerce` reads back. A long array is only named, unless it is wanted `whole`."""
+    if isinstance(value, np.ndarray):
+        if value.size > _LONGEST_LISTED and not whole:
+            return f"<array {digest_of(value)[-8:]}>"
+        return json.dumps(value.tolist(), separators=(",", ":"))
+    return str(value).lower()
+
+
+def numba_type(value: Parameter) -> Any:
+    return numba.typeof(value)
+
+
+def slots_of(value: Parameter) -> list[int]:
+    """The 8-byte words from which `calls.parameter` reads the value."""
+    if isinstance(value, np.ndarray):
+        return [value.ctypes.data, *value.shape]
+    return [int(np.float64(value).view(np.int64)) if isinstance(value, float) else int(value)]
+
+
+def pack(given: Iterable[Parameter]) -> Array:
+    return np.array([word for value in given for word in slots_of(value)], dtype=np.int64)

@@ -1,0 +1,30 @@
+"""The list of commands."""
+
+from typing import Annotated
+
+import typer
+
+from ginsim import __version__
+from ginsim.cli import compare, reference, simulate
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def ginsim(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Simulate Gin Rummy and Oklahoma Gin, and compare ways to play them."""
+    if version:
+        print(f"ginsim {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+app.command()(simulate.simulate)
+app.command()(compare.compare)
+app.command()(reference.deadwood)
+app.command()(reference.rules)
+app.command()(reference.strategies)

@@ -1,0 +1,81 @@
+"""The options that commands share, and how they print."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from typer import Option
+
+from ginsim.errors import InputError, Interrupted
+from ginsim.rules import Rules, as_rules
+
+RulesName = Annotated[
+    str, Option("--rules", metavar="NAME|FILE", help="A preset, or house rules in TOML.")
+]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Change a rule. Repeatable.")
+]
+Rounds = Annotated[str | None, Option(metavar="N", help="Loose rounds to play: 5000, 1e6, 1M.")]
+Games = Annotated[str | None, Option(metavar="N", help="Whole games to play.")]
+Seed = Annotated[int | None, Option(metavar="N", help="By default one is chosen, and shown.")]
+Threads = Annotated[int | None, Option(metavar="N", help="By default, all cores.")]
+By = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="Split by a column, such as knock_limit.")
+]
+History = Annotated[str | None, Option(metavar="FILE", help="Write every move, as JSON Lines.")]
+Scores = Annotated[str | None, Option(metavar="A,B", help="Start from this score.")]
+Start = Annotated[str | None, Option(metavar="JSON", help="Start from this position.")]
+Upcard = Annotated[
+    str | None, Option(metavar="CARD|VALUE", help="Fix the first upcard: 7S, or any 7.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+
+
+def read_rules(name: str, settings: list[str] | None) -> Rules:
+    changes = {}
+    for setting in settings or []:
+        field, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes FIELD=VALUE, such as target=150, not {setting!r}")
+        changes[field] = value
+    return as_rules(name).replace(**changes)
+
+
+def read_start(scores: str | None, start: str | None, upcard: str | None) -> dict[str, Any]:
+    from ginsim.position import Position
+
+    return {
+        "scores": scores,
+        "start": Position.from_text(start) if start else None,
+        "upcard": upcard,
+    }
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def show(result: Any, as_json: bool) -> None:
+    """Prints anything that has `to_dict` and is `Shown`."""
+    if as_json:
+        print_json(result.to_dict())
+    elif sys.stdout.isatty():
+        from rich.console import Console
+
+        Console().print(result)
+    else:
+        print(result)
+
+
+def run_and_show(experiment: Callable[[], Any], as_json: bool) -> None:
+    """Shows the result, or after Ctrl-C what was finished."""
+    try:
+        with contextlib.redirect_stdout(sys.stderr):  # a strategy's prints are not the result
+            result = experiment()
+    except Interrupted as interrupt:
+        if interrupt.result is not None:
+            show(interrupt.result, as_json)
+        raise
+    show(result, as_json)

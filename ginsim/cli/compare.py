@@ -1,0 +1,59 @@
+"""`ginsim compare`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import ginsim as gs
+from ginsim.cli import common
+
+
+def compare(
+    a: Annotated[str, Argument(metavar="A", help="The strategy to judge.")],
+    b: Annotated[str, Argument(metavar="B", help="Its opponent.")],
+    rules: common.RulesName = "gin",
+    settings: common.Settings = None,
+    rounds: common.Rounds = None,
+    games: common.Games = None,
+    seed: common.Seed = None,
+    by: common.By = None,
+    metric: Annotated[
+        str | None,
+        Option(metavar="win_rate|margin", help="By default win_rate for games, margin for rounds."),
+    ] = None,
+    precision: Annotated[
+        float | None, Option(metavar="X", help="Play until the metric is known to within ±X.")
+    ] = None,
+    sequential: Annotated[
+        bool, Option("--sequential", help="Stop as soon as a difference is shown.")
+    ] = False,
+    scores: common.Scores = None,
+    start: common.Start = None,
+    upcard: common.Upcard = None,
+    history: common.History = None,
+    threads: common.Threads = None,
+    as_json: common.Json = False,
+) -> None:
+    """Find out whether A is better than B, on the same cards from both seats.
+
+    With --precision or --sequential, --rounds or --games is the most to play.
+    """
+    played = common.read_rules(rules, settings)
+    common.run_and_show(
+        lambda: gs.compare(
+            a,
+            b,
+            played,
+            rounds=rounds,
+            games=games,
+            seed=seed,
+            by=by,
+            metric=metric,
+            precision=precision,
+            sequential=sequential,
+            history=history,
+            threads=threads,
+            **common.read_start(scores, start, upcard),
+        ),
+        as_json,
+    )

@@ -1,0 +1,48 @@
+"""`ginsim simulate`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+import ginsim as gs
+from ginsim.cli import common
+
+
+def simulate(
+    strategies: Annotated[
+        list[str] | None,
+        Argument(metavar="[STRATEGY]...", help="greedy, greedy:knock=5 or mine.py:patient."),
+    ] = None,
+    rules: common.RulesName = "gin",
+    settings: common.Settings = None,
+    rounds: common.Rounds = None,
+    games: common.Games = None,
+    seed: common.Seed = None,
+    by: common.By = None,
+    scores: common.Scores = None,
+    start: common.Start = None,
+    upcard: common.Upcard = None,
+    history: common.History = None,
+    threads: common.Threads = None,
+    as_json: common.Json = False,
+) -> None:
+    """Play many rounds or games, and estimate how they go.
+
+    One strategy fills every seat; three or four set the number of players.
+    """
+    played = common.read_rules(rules, settings)
+    common.run_and_show(
+        lambda: gs.simulate(
+            strategies or "greedy",
+            played,
+            rounds=rounds,
+            games=games,
+            seed=seed,
+            by=by,
+            keep=False,
+            history=history,
+            threads=threads,
+            **common.read_start(scores, start, upcard),
+        ),
+        as_json,
+    )

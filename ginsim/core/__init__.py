@@ -1,0 +1,1 @@
+"""Compiled building blocks: bit tricks, cards, melds and random numbers."""

@@ -1,0 +1,64 @@
+"""Random streams keyed by seed and trial. A stream is one int64 that steps by a constant.
+
+Keys are mixed by the finaliser of SplitMix64 (Steele, Lea and Flood), and draws are those of
+wyrand (Wang Yi), which needs one multiplication.
+"""
+
+from ginsim.core.bits import high_product, nth_bit, plus, popcount, shift_right, times
+from ginsim.core.jit import internal, kernel
+
+
+def _signed(word: int) -> int:
+    return word - (1 << 64) if word >> 63 else word
+
+
+_GOLDEN = _signed(0x9E3779B97F4A7C15)
+_MIX_1 = _signed(0xBF58476D1CE4E5B9)
+_MIX_2 = _signed(0x94D049BB133111EB)
+STEP = _signed(0x2D358DCCAA6C78A5)
+_FLIP = _signed(0x8BB84B93962EACC9)
+
+
+@kernel
+def branch(key: int, number: int) -> int:
+    """The key of the numbered stream under `key`."""
+    word = plus(key, times(plus(number, 1), _GOLDEN))
+    word = times(word ^ shift_right(word, 30), _MIX_1)
+    word = times(word ^ shift_right(word, 27), _MIX_2)
+    return word ^ shift_right(word, 31)
+
+
+@kernel
+def advance(stream: int) -> int:
+    return plus(stream, STEP)
+
+
+@internal
+def random_bits(stream: int) -> int:
+    return high_product(stream, stream ^ _FLIP) ^ times(stream, stream ^ _FLIP)
+
+
+@kernel
+def random_below(stream: int, n: int) -> int:
+    return high_product(random_bits(stream), n)
+
+
+@kernel
+def random_fraction(stream: int) -> float:
+    return shift_right(random_bits(stream), 11) * 2.0**-53
+
+
+@kernel
+def random_card(stream: int, cards: int) -> int:
+    return nth_bit(cards, random_below(stream, popcount(cards)))
+
+
+@kernel
+def random_cards(stream: int, cards: int, how_many: int) -> tuple[int, int]:
+    """That many of the cards, and the stream after drawing them."""
+    left = cards
+    size = popcount(cards)
+    for drawn in range(how_many):
+        left ^= nth_bit(left, random_below(stream, size - drawn))
+        stream = advance(stream)
+    return cards ^ left, stream

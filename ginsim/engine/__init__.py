@@ -1,0 +1,1 @@
+"""The compiled game: state, deal, turns, showdown, scoring and tallies."""

@@ -1,0 +1,128 @@
+"""Seating the players and dealing a round.
+
+Cards and random streams go to *chairs*. Player p sits in chair p, except in the second half of
+a mirrored pair, where everyone has moved one on: the same cards then meet the other strategy.
+"""
+
+from ginsim.core.cards import count, highest_value
+from ginsim.core.jit import internal, outlined
+from ginsim.core.masks import DECK, SPADES
+from ginsim.core.melds import least_deadwood
+from ginsim.core.rng import advance, branch, random_card, random_cards
+from ginsim.engine.state import DEALER_OUT, DRAWING, FROM_UPCARD, OFFERED, PARTNERS, Record
+from ginsim.engine.view import seat_at
+
+
+@internal
+def to_the_left(table: Record, player: int, places: int) -> int:
+    moved = player + places
+    return moved - table.rules.players if moved >= table.rules.players else moved
+
+
+@internal
+def _seat_two(table: Record, first: int, second: int) -> None:
+    for player in range(table.rules.players):
+        seat = seat_at(table, player)
+        seat.playing = (player == first) | (player == second)
+        seat.next = first + second - player
+    table.first = first
+    table.seated = 2
+
+
+@internal
+def seat_players(table: Record, which: int) -> int:
+    """Links those who play at table `which` in turn order, and returns its dealer."""
+    dealer = table.dealer
+    if table.rules.table == PARTNERS:
+        swaps = table.deal if table.plays_games else table.number >> table.mirrored
+        one = to_the_left(table, 2 * which, table.shift)
+        other = to_the_left(table, 1 + 2 * (which ^ swaps & 1), table.shift)
+        dealer = one if (one ^ dealer) & 1 == 0 else other
+        _seat_two(table, one + other - dealer, dealer)
+    elif table.rules.table == DEALER_OUT:
+        _seat_two(table, to_the_left(table, dealer, 1), to_the_left(table, dealer, 2))
+    else:
+        for player in range(table.rules.players):
+            seat = seat_at(table, player)
+            seat.playing = 1
+            seat.next = to_the_left(table, player, 1)
+        table.first = to_the_left(table, dealer, 1)
+        table.seated = table.rules.players
+    return dealer
+
+
+@internal
+def turn_up(table: Record, upcard: int) -> None:
+    """Sets what the first upcard decides."""
+    rules = table.rules
+    limit = rules.knock_limit
+    if limit == FROM_UPCARD:
+        limit = highest_value(upcard)
+        if limit == 1 and rules.ace_gin_only:
+            limit = 0
+    table.upcard = upcard
+    table.knock_limit = limit
+    table.multiplier = 1 + (rules.spade_double & (upcard & SPADES != 0))
+
+
+@internal
+def give_hand(seat: Record, hand: int, stream: int) -> None:
+    seat.hand = seat.start_hand = hand
+    seat.deadwood = seat.start_deadwood = least_deadwood(hand)
+    seat.known = seat.discarded = seat.passed = seat.layoffs = seat.remembers = 0
+    seat.stream = stream
+
+
+@internal
+def deal(table: Record, key: int) -> None:
+    upcard = random_card(key, table.upcards)
+    stock, stream = DECK ^ upcard, advance(key)
+    for chair in range(table.rules.players):
+        seat = seat_at(table, to_the_left(table, chair, table.shift))
+        if seat.playing:
+            hand, stream = random_cards(stream, stock, table.rules.hand_size)
+            stock ^= hand
+            give_hand(seat, hand, branch(key, chair))
+    turn_up(table, upcard)
+    table.stock, table.stream = stock, stream
+    table.pile = table.top = upcard
+    table.turns = table.passes = table.drawn = table.discard = 0
+    table.mover = table.first
+    table.phase = OFFERED if table.rules.first_offer else DRAWING
+
+
+@outlined
+def deal_position(table: Record, key: int) -> None:
+    """Sets up `table.start`, and deals at random the cards that it leaves open."""
+    start = table.start
+    stock, stream = DECK ^ start.pile, key
+    for chair in range(table.rules.players):
+        stock &= ~start.hands[chair]
+    for chair in range(table.rules.players):
+        seat = seat_at(table, to_the_left(table, chair, table.shift))
+        if seat.playing:
+            given = start.hands[chair] & ~start.drawn
+            rest, stream = random_cards(stream, stock, table.rules.hand_size - count(given))
+            stock ^= rest
+            give_hand(seat, given | rest, branch(key, chair))
+            seat.known, seat.passed = start.known[chair], start.passed[chair]
+    turn_up(table, start.upcard)
+    table.stock, table.stream = stock, stream
+    table.pile, table.top = start.pile, start.top
+    table.drawn, table.took = start.drawn, start.took
+    table.turns, table.phase = start.turns, start.phase
+    table.passes = table.discard = 0
+    table.mover = to_the_left(table, start.mover, table.shift)
+    seat = seat_at(table, table.mover)
+    seat.hand |= start.drawn
+    if start.turns == 0:  # those before the mover have passed the first offer
+        waiting = table.first
+        while waiting != table.mover:
+            table.passes += 1
+            waiting = seat_at(table, waiting).next
+    for _ in range(-start.turns % table.seated):  # on to whoever made the first discard
+        seat = seat_at(table, seat.next)
+    for turn in range(start.turns):
+        table.discards[turn], table.draws[turn] = start.discards[turn], start.draws[turn]
+        seat.discarded |= start.discards[turn]
+        seat = seat_at(table, seat.next)

@@ -1,0 +1,456 @@
+"""What a player can see.
+
+A view is a read-only window on the table, so a field costs nothing until it is read. Compiled
+code can reach only the properties and methods below, none of which shows a hidden card. Each is
+written once, and serves Python and compiled strategies alike.
+"""
+
+import functools
+import hashlib
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import (
+    NativeValue,
+    intrinsic,
+    models,
+    overload,
+    overload_attribute,
+    overload_method,
+    register_model,
+    typeof_impl,
+    unbox,
+)
+
+from ginsim.core.cards import count
+from ginsim.core.jit import kernel
+from ginsim.core.masks import DECK
+from ginsim.core.melds import least_deadwood
+from ginsim.core.rng import advance, random_below, random_card, random_fraction
+from ginsim.engine.state import (
+    MAX_COUNTERS,
+    MAX_PLAYERS,
+    MEMORY_SLOTS,
+    PARTNERS,
+    SEAT,
+    TABLE,
+    Array,
+    Record,
+)
+
+
+class View:
+    """The table as one player sees it. Cards and sets of cards are bit masks."""
+
+    __slots__ = ("_seat", "_table")
+
+    def __init__(self, table: Record, seat: Record) -> None:
+        self._table = table
+        self._seat = seat
+
+    @property
+    def hand(self) -> int:
+        """Your cards: with the drawn card in `discard`, and without the discard in `knock`."""
+        return seat_of(self).hand
+
+    @property
+    def deadwood(self) -> int:
+        """Your deadwood. In `discard`, the least that an allowed discard leaves."""
+        return seat_of(self).deadwood
+
+    @property
+    def top(self) -> int:
+        """The card that is, or was, on offer this turn."""
+        return table_of(self).top
+
+    @property
+    def first_offer(self) -> bool:
+        """In `take`: this is the first offer, so declining is a pass and not a draw."""
+        table = table_of(self)
+        return table.rules.first_offer != 0 and table.turns == 0
+
+    @property
+    def drawn(self) -> int:
+        """The card you drew this turn; 0 in `take`."""
+        return table_of(self).drawn
+
+    @property
+    def took(self) -> bool:
+        """You took that card from the pile."""
+        table = table_of(self)
+        return table.drawn != 0 and table.took != 0
+
+    @property
+    def allowed(self) -> int:
+        """The cards you may discard; none in `take`."""
+        table = table_of(self)
+        return table.allowed if table.drawn else 0
+
+    @property
+    def best_discards(self) -> int:
+        """The allowed discards that leave the least deadwood; none in `take`."""
+        table = table_of(self)
+        return table.best if table.drawn else 0
+
+    @property
+    def knock_discards(self) -> int:
+        """The allowed discards after which you may knock; none in `take`."""
+        return _knock_discards(self.hand | self.discard, self.allowed, self.knock_limit)
+
+    @property
+    def discard(self) -> int:
+        """In `knock`, the discard you chose; 0 when big gin is on offer."""
+        return table_of(self).discard
+
+    @property
+    def pile(self) -> int:
+        """The cards in the discard pile."""
+        return table_of(self).pile
+
+    @property
+    def upcard(self) -> int:
+        """The card first turned up."""
+        return table_of(self).upcard
+
+    @property
+    def known(self) -> int:
+        """Cards that opponents were seen to take, and still hold."""
+        table, seat = table_of(self), seat_of(self)
+        known = 0
+        for _ in range(table.seated - 1):
+            seat = seat_at(table, seat.next)
+            known |= seat.known
+        return known
+
+    @property
+    def shown(self) -> int:
+        """Cards of yours that the opponents saw you take."""
+        return seat_of(self).known & seat_of(self).hand
+
+    @property
+    def unseen(self) -> int:
+        """Cards that may be in the stock or in an opponent's hand."""
+        return DECK & ~(self.hand | self.discard | self.pile | self.known)
+
+    @property
+    def stock(self) -> int:
+        """How many cards the stock holds."""
+        return count(table_of(self).stock)
+
+    @property
+    def turn(self) -> int:
+        """How many turns you have finished."""
+        table = table_of(self)
+        return table.turns // table.seated
+
+    @property
+    def opponents(self) -> int:
+        """How many opponents are in this round."""
+        return table_of(self).seated - 1
+
+    @property
+    def discards(self) -> Array:
+        """Everyone's discards in order, a card a turn. The last is the previous player's."""
+        table = table_of(self)
+        return read_only(table.discards[: table.turns])
+
+    @property
+    def own_discards(self) -> Array:
+        """Your discards in order."""
+        table = table_of(self)
+        return read_only(table.discards[table.turns % table.seated : table.turns : table.seated])
+
+    @property
+    def own_draws(self) -> Array:
+        """The card you drew before each of `own_discards`."""
+        table = table_of(self)
+        return read_only(table.draws[table.turns % table.seated : table.turns : table.seated])
+
+    @property
+    def discarded(self) -> int:
+        """All the cards you have discarded."""
+        return seat_of(self).discarded
+
+    @property
+    def passed(self) -> int:
+        """All the cards you have passed over."""
+        return seat_of(self).passed
+
+    def taken_on(self, turn: int) -> int:
+        """The card taken from the pile before `discards[turn]`; 0 for a draw from the stock."""
+        table = table_of(self)
+        if not 0 <= turn < table.turns:
+            raise IndexError("view.taken_on: that turn has not been played")
+        offered = table.discards[turn - 1] if turn else table.upcard
+        return offered if table.draws[turn] == offered else 0
+
+    def known_by(self, opponent: int) -> int:
+        """`known`, for one opponent. Opponent 0 plays next."""
+        return _opponent(table_of(self), seat_of(self), opponent).known
+
+    def discarded_by(self, opponent: int) -> int:
+        """All the cards that an opponent has discarded."""
+        return _opponent(table_of(self), seat_of(self), opponent).discarded
+
+    def passed_by(self, opponent: int) -> int:
+        """All the cards that an opponent could have taken, and did not."""
+        return _opponent(table_of(self), seat_of(self), opponent).passed
+
+    @property
+    def knock_limit(self) -> int:
+        """The most deadwood with which one may knock in this round."""
+        return table_of(self).knock_limit
+
+    @property
+    def multiplier(self) -> int:
+        """2 when a spade doubles this round, otherwise 1."""
+        return table_of(self).multiplier
+
+    @property
+    def score(self) -> int:
+        """Your score in the game."""
+        return seat_of(self).score
+
+    @property
+    def opponent_score(self) -> int:
+        """The highest score among your opponents in the game."""
+        table, me = table_of(self), seat_of(self).player
+        partner = me ^ 2 if table.rules.table == PARTNERS else me
+        best = 0
+        for player in range(MAX_PLAYERS):
+            if player != me and player != partner:
+                best = max(best, table.seats[player].score)
+        return best
+
+    @property
+    def target(self) -> int:
+        """The score that ends the game."""
+        return table_of(self).rules.target
+
+    @property
+    def gin_bonus(self) -> int:
+        """The bonus for gin."""
+        return table_of(self).rules.gin_bonus
+
+    @property
+    def undercut_bonus(self) -> int:
+        """The bonus for an undercut."""
+        return table_of(self).rules.undercut_bonus
+
+    @property
+    def big_gin_bonus(self) -> int:
+        """The bonus for big gin, or -1 where it is off."""
+        return table_of(self).rules.big_gin_bonus
+
+    @property
+    def box_bonus(self) -> int:
+        """The bonus at the end of the game for each round won."""
+        return table_of(self).rules.box_bonus
+
+    @property
+    def game_bonus(self) -> int:
+        """The bonus for winning the game."""
+        return table_of(self).rules.game_bonus
+
+    @property
+    def shutout_bonus(self) -> int:
+        """The bonus for winning a game in which no opponent won a round."""
+        return table_of(self).rules.shutout_bonus
+
+    @property
+    def undercut_on_tie(self) -> bool:
+        """Equal deadwood is an undercut."""
+        return table_of(self).rules.undercut_on_tie != 0
+
+    @property
+    def wall(self) -> int:
+        """The size of stock at which the round is void, or -1 where the pile is reshuffled."""
+        rules = table_of(self).rules
+        return -1 if rules.reshuffle else rules.wall
+
+    @property
+    def memory(self) -> Array:
+        """64 integers of your own, all zero at the start of each round."""
+        seat = seat_of(self)
+        if not seat.remembers:
+            seat.remembers = 1
+            for slot in range(MEMORY_SLOTS):
+                seat.memory[slot] = 0
+        return seat.memory[:]
+
+    def random(self) -> float:
+        """A random number from 0 up to 1, from your own seeded stream."""
+        return random_fraction(_draw(seat_of(self)))
+
+    def randint(self, n: int) -> int:
+        """A random whole number from 0 to n - 1."""
+        if n < 1:
+            raise ValueError("view.randint(n) needs n of 1 or more")
+        return random_below(_draw(seat_of(self)), n)
+
+    def pick(self, cards: int) -> int:
+        """One of the cards at random, or 0 if there is none."""
+        return random_card(_draw(seat_of(self)), cards)
+
+    def count(self, name: str) -> None:
+        """Adds one to a counter, named by a literal string, that the results report."""
+        seat, key = seat_of(self), counter_key(name)
+        for slot in range(MAX_COUNTERS):
+            if seat.counter_keys[slot] == key:
+                seat.counts[slot] += 1
+
+    def __repr__(self) -> str:
+        shown = ("hand", "deadwood", "top", "stock", "turn", "knock_limit")
+        return f"View({', '.join(f'{name}={getattr(self, name)}' for name in shown)})"
+
+
+MEMBERS = tuple(name for name in vars(View) if not name.startswith("_"))
+TABLE_TYPE, SEAT_TYPE = numba.from_dtype(TABLE), numba.from_dtype(SEAT)
+_INLINED = {"forceinline": True, "error_model": "numpy", "no_cpython_wrapper": True}
+
+
+@kernel
+def seat_at(table: Record, player: int) -> Record:
+    # An unsigned index spares numba's check for negative ones.
+    return table.seats[np.uint64(player)]
+
+
+@kernel
+def _opponent(table: Record, seat: Record, opponent: int) -> Record:
+    if not 0 <= opponent < table.seated - 1:
+        raise IndexError("no such opponent: they run from 0 to view.opponents - 1")
+    for _ in range(opponent + 1):
+        seat = seat_at(table, seat.next)
+    return seat
+
+
+@kernel
+def _draw(seat: Record) -> int:
+    seat.stream = advance(seat.stream)
+    return seat.stream
+
+
+@kernel
+def _knock_discards(hand: int, allowed: int, limit: int) -> int:
+    found = 0
+    while allowed:
+        card = allowed & -allowed
+        allowed ^= card
+        if least_deadwood(hand ^ card) <= limit:
+            found |= card
+    return found
+
+
+def table_of(view: View) -> Record:
+    return view._table
+
+
+def seat_of(view: View) -> Record:
+    return view._seat
+
+
+def read_only(array: Array) -> Array:
+    copy = array.copy()
+    copy.flags.writeable = False
+    return copy
+
+
+def counter_key(name: str) -> int:
+    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:7]) + 1
+
+
+class ViewType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("view")
+
+
+VIEW = ViewType()
+typeof_impl.register(View)(lambda value, context: VIEW)
+
+
+@register_model(ViewType)
+class _ViewModel(models.StructModel):
+    def __init__(self, manager: Any, kind: ViewType) -> None:
+        super().__init__(manager, kind, [("table", TABLE_TYPE), ("seat", SEAT_TYPE)])
+
+
+@unbox(ViewType)
+def _unbox_view(kind: ViewType, view: Any, c: Any) -> Any:
+    records = []
+    for name, record in (("_table", TABLE_TYPE), ("_seat", SEAT_TYPE)):
+        held = c.pyapi.object_getattr_string(view, name)
+        native = c.unbox(record, held)
+        records.append(native.value)
+        native.cleanup()  # the view keeps the memory alive
+        c.pyapi.decref(held)
+    return NativeValue(cgutils.make_anonymous_struct(c.builder, records))
+
+
+@intrinsic
+def view_of(typing: Any, table: Any, seat: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.make_anonymous_struct(builder, args)
+
+    return VIEW(TABLE_TYPE, SEAT_TYPE), emit
+
+
+@numba.extending.type_callable(table_of)
+def _type_table_of(context: Any) -> Any:
+    return lambda view: TABLE_TYPE
+
+
+@numba.extending.type_callable(seat_of)
+def _type_seat_of(context: Any) -> Any:
+    return lambda view: SEAT_TYPE
+
+
+@numba.extending.type_callable(read_only)
+def _type_read_only(context: Any) -> Any:
+    return lambda array: array.copy(readonly=True)
+
+
+_lower = numba.extending.lower_builtin
+_lower(table_of, ViewType)(lambda _, builder, __, args: builder.extract_value(args[0], 0))
+_lower(seat_of, ViewType)(lambda _, builder, __, args: builder.extract_value(args[0], 1))
+_lower(read_only, types.Array)(lambda _, builder, __, args: args[0])
+
+
+@overload(counter_key, strict=False, prefer_literal=True)
+def _compile_counter_key(name: Any) -> Any:
+    if not isinstance(name, types.StringLiteral):
+        raise numba.TypingError('view.count takes a name in quotes, as in view.count("waited")')
+    key = counter_key(name.literal_value)
+    return lambda name: key
+
+
+def _as_python(function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def plain(*args: Any, **kwargs: Any) -> Any:
+        result = function(*args, **kwargs)
+        return result.item() if isinstance(result, np.generic) else result
+
+    return plain
+
+
+def _publish(name: str) -> None:
+    """Makes a member work in compiled code, and give Python its own ints and bools."""
+    member = vars(View)[name]
+    if isinstance(member, property):
+        assert member.fget is not None
+        register = overload_attribute(ViewType, name, jit_options=_INLINED, strict=False)
+        register(lambda self: member.fget)
+        setattr(View, name, property(_as_python(member.fget)))
+    else:
+        register = overload_method(
+            ViewType, name, jit_options=_INLINED, strict=False, prefer_literal=name == "count"
+        )
+        register(functools.wraps(member)(lambda *args, **kwargs: member))
+        setattr(View, name, _as_python(member))
+
+
+for _name in MEMBERS:
+    _publish(_name)

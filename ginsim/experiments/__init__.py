@@ -1,0 +1,1 @@
+"""Experiments: each plans jobs and turns their tallies into estimates."""

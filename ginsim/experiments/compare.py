@@ -1,0 +1,215 @@
+"""`gs.compare`: two strategies on the same cards from both seats."""
+
+import math
+import os
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+from ginsim import statistics, values
+from ginsim.authoring.lookup import StrategyLike
+from ginsim.display import Sheet, with_interval
+from ginsim.errors import InputError
+from ginsim.experiments.simulate import Run
+from ginsim.position import Position
+from ginsim.rules import RulesLike, as_rules
+from ginsim.runs import metrics
+from ginsim.runs.job import choose_seed, make_job, read_size
+from ginsim.runs.plan import Plan, read_by
+from ginsim.runs.runner import Options, Played, play
+from ginsim.statistics import LEVEL, Estimate
+
+_SOURCES = ("margin_gin", "margin_knock", "margin_undercut")
+_FIRST_LOOK = 256  # pairs
+_OPEN_ENDED = {"precision": 10**9, "sequential": 4_000_000}
+
+
+def compare(
+    a: StrategyLike,
+    b: StrategyLike,
+    rules: RulesLike = None,
+    *,
+    rounds: int | str | None = None,
+    games: int | str | None = None,
+    seed: int | None = None,
+    by: str | Sequence[str] | None = None,
+    metric: str | None = None,
+    precision: float | None = None,
+    sequential: bool = False,
+    keep: bool = False,
+    scores: Sequence[int] | None = None,
+    start: Position | None = None,
+    upcard: int | str | None = None,
+    history: str | os.PathLike[str] | None = None,
+    **options: Unpack[Options],
+) -> "Comparison":
+    """Is `a` better than `b`? Plays `games` (20,000 by default) or `rounds`, in mirrored pairs.
+
+    metric: what the verdict rests on: "win_rate" (the default for games) or "margin" (for rounds).
+    precision: play until that metric is known to within plus or minus this much.
+    sequential: stop as soon as a difference is shown, at the same 5% risk of a false one.
+    With either, `rounds` or `games` is the most to play. The rest are as for `simulate`.
+    """
+    if precision is not None and sequential:
+        raise InputError("give precision or sequential, not both")
+    most = _OPEN_ENDED["sequential" if sequential else "precision"]
+    default = most if sequential or precision is not None else 20_000
+    count, plays_games = read_size(rounds, games, default=(default, True))
+    metric = metric or ("win_rate" if plays_games else "margin")
+    metric = values.choice("metric", metric, ("win_rate", "margin"))
+    if precision is not None:
+        precision = values.real("precision", precision)
+        if not 0 < precision < (0.5 if metric == "win_rate" else math.inf):
+            raise InputError(
+                f"precision is the half-width wanted for {metric}: above 0, and for a win rate a "
+                f"fraction such as 0.005; not {precision:g}"
+            )
+    played = as_rules(rules)
+    if played.player_count > 2 and played.seating != "partners":
+        raise InputError(
+            f"compare needs two sides (two players, or table=partners): for {played.player_count} "
+            "separate players, use simulate"
+        )
+    lineup = [a, b] * (played.player_count // 2)
+    begin: dict[str, Any] = {"scores": scores, "start": start, "upcard": upcard}
+    job = make_job(lineup, played, choose_seed(seed), plays_games, mirrored=True, **begin)
+    shown = read_by(job.setup, by)
+    details = {
+        "by": list(shown),
+        "metric": metric,
+        "precision": precision,
+        "sequential": sequential,
+    }
+    plan = Plan(
+        "compare", (job.setup,), (count + 1) // 2, (shown,) if shown else (), details=details
+    )
+    goal = _next_look if sequential or precision else None
+    return Comparison.finished(play(plan, [job], keep=keep, history=history, goal=goal, **options))
+
+
+def _looks(plan: Plan) -> list[int]:
+    """When to consider stopping. Fixed in advance, so that threads and resuming change nothing."""
+    growth = 2.0 if plan.details["sequential"] else 1.1
+    looks = [_FIRST_LOOK]
+    while looks[-1] < plan.trials:
+        looks.append(int(looks[-1] * growth))
+    return [*looks[:-1], plan.trials]
+
+
+def _next_look(played: Played) -> int:
+    looks = _looks(played.plan)
+    if played.trials in looks and Comparison(played).settled:
+        return played.trials
+    return next((look for look in looks if look > played.trials), played.trials)
+
+
+class Comparison(Run):
+    """A mirrored run, read as A (player 0) against B."""
+
+    @property
+    def metric(self) -> str:
+        return str(self.played.plan.details["metric"])
+
+    @property
+    def _look_count(self) -> int:
+        """A sequential test shares its 5% equally among its looks, so it holds at any of them."""
+        return len(_looks(self.played.plan)) if self.played.plan.details["sequential"] else 1
+
+    def _name_of(self, figure: str) -> str:
+        if self.setup.plays_games:
+            return "game_share" if figure == "win_rate" else "game_margin"
+        return "round_share" if figure == "win_rate" else "margin"
+
+    def estimate(self, metric: str) -> Estimate:
+        name = values.choice("metric", metric, metrics.metrics_of(self.setup))
+        level = 1 - (1 - LEVEL) / self._look_count
+        return metrics.estimate(self.setup, self.played.tallies[0], name, level)
+
+    @property
+    def win_rate(self) -> Estimate:
+        """A's share of the decided games, or of the decided rounds."""
+        return self.estimate(self._name_of("win_rate"))
+
+    @property
+    def margin(self) -> Estimate:
+        """A's total less B's a game, or A's points less B's a round."""
+        return self.estimate(self._name_of("margin"))
+
+    @property
+    def _lead(self) -> float:
+        return self.win_rate.mean - 0.5 if self.metric == "win_rate" else self.margin.mean
+
+    @property
+    def p_value(self) -> float:
+        """Two-sided, for no difference in `metric`."""
+        error = self.estimate(self._name_of(self.metric)).error
+        return min(
+            1.0, self._look_count * statistics.p_value(self._lead, error, self.played.trials)
+        )
+
+    @property
+    def better(self) -> int | None:
+        """0 for A, 1 for B, or None when no difference is shown."""
+        return int(self._lead < 0) if self.p_value < 1 - LEVEL else None
+
+    @property
+    def settled(self) -> bool:
+        """The precision asked for is reached, or else a difference is shown."""
+        if precision := self.played.plan.details["precision"]:
+            return bool(self.estimate(self._name_of(self.metric)).half_width <= precision)
+        return self.better is not None
+
+    @property
+    def verdict(self) -> str:
+        a, b = self.strategies[:2]
+        p = "p < 0.0001" if self.p_value < 1e-4 else f"p = {self.p_value:.2g}"
+        start = f"No difference is shown between {a} and {b}"
+        if self.better is not None:
+            start = f"{b} is better than {a}" if self.better else f"{a} is better than {b}"
+        if self.metric == "win_rate":
+            mean, interval = with_interval(self.win_rate, share=True)
+            figure = f"{a} wins {mean} of decided {self.unit} ({interval or 'there were none'})"
+        else:
+            mean, interval = with_interval(self.margin)
+            figure = f"{a}'s margin is {mean} points a {self.unit[:-1]} ({interval})"
+        return f"{start}: {figure}; {p}, over {self.size:,} {self.unit}."
+
+    def _group_document(self, key: tuple[Any, ...], estimates: dict[str, Estimate]) -> Any:
+        return super()._group_document(key, estimates) | {
+            "win_rate": estimates["round_share"].to_dict(),
+            "margin": estimates["margin"].to_dict(),
+            "sources": {name[7:]: estimates[name].to_dict() for name in _SOURCES},
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "win_rate": self.win_rate.to_dict(),
+            "margin": self.margin.to_dict(),
+            "p_value": self.p_value,
+            "metric": self.metric,
+            "verdict": self.verdict,
+            "sources": {name[7:]: self.estimate(name).to_dict() for name in _SOURCES},
+        }
+
+    def arguments(self) -> list[str]:
+        words, details = super().arguments(), self.played.plan.details
+        del words[2 : len(self.setup.players)]
+        words += ["--metric", self.metric] + ["--sequential"] * details["sequential"]
+        return words + (["--precision", str(details["precision"])] if details["precision"] else [])
+
+    def blocks(self) -> list[str | Sheet]:
+        every, a = metrics.metrics_of(self.setup), self.strategies[0]
+        names = ["game_share", "game_margin", "round_share", "margin", *_SOURCES]
+        lines = {name: every[name].title for name in names if name in every}
+        lines |= {name: "  " + lines[name].removeprefix("margin ") for name in _SOURCES}
+        for name, player, _ in self.setup.counters:
+            lines[name] = f"{self.strategies[player]}: {every[name].title}"
+        blocks: list[str | Sheet] = [self._heading(), self._sheet(f"For {a}", lines)]
+        if self.by:
+            split = {"margin": "margin"} | {name: f"from {name[7:]}s" for name in _SOURCES}
+            title = f"Points a round for {a}"
+            blocks.append(self._group_sheet(title, self.estimates_by(self.by), split))
+        if self._look_count > 1:
+            blocks.append(f"The intervals and the p-value allow for {self._look_count} looks.")
+        if self.played.plan.details["precision"] and not self.settled:
+            blocks.append(f"The precision asked for was not reached in {self.size:,} {self.unit}.")
+        return [*blocks, self.verdict]

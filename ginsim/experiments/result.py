@@ -1,0 +1,97 @@
+"""What the results of all experiments share."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Any, Self
+
+from ginsim.core.masks import DECK
+from ginsim.display import Shown
+from ginsim.errors import Interrupted
+from ginsim.notation import hand_text
+from ginsim.rules import Rules
+from ginsim.runs.job import Player, Setup
+from ginsim.runs.runner import Played
+
+
+class Result(Shown):
+    """Everything shown is derived from `played`, so a stored result needs nothing else."""
+
+    def __init__(self, played: Played) -> None:
+        self.played = played
+        self.setup = played.plan.setups[0]
+
+    @classmethod
+    def finished(cls, played: Played) -> Self:
+        """The result, or after Ctrl-C the `Interrupted` that holds it."""
+        if played.interrupted:
+            raise Interrupted(cls(played))
+        return cls(played)
+
+    @property
+    def seed(self) -> int:
+        return self.setup.seed
+
+    @property
+    def seconds(self) -> float:
+        """Of play alone, without start-up or compiling."""
+        return self.played.seconds
+
+    @property
+    def unit(self) -> str:
+        return "games" if self.setup.plays_games else "rounds"
+
+    @property
+    def size(self) -> int:
+        """The games, or loose rounds, that each job has played."""
+        return self.played.trials * self.setup.seatings
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        raise NotImplementedError
+
+    def summary(self) -> Any:
+        """A DataFrame of estimates, with `mean`, `low`, `high` and `n`."""
+        raise NotImplementedError
+
+    def arguments(self) -> list[str]:
+        """The command's own words, apart from its name, size and seed."""
+        raise NotImplementedError
+
+    @property
+    def command(self) -> str:
+        """The command line that makes this result again."""
+        plan = self.played.plan
+        size = [f"--{self.unit}", str(plan.trials * self.setup.seatings), "--seed", str(self.seed)]
+        return shlex.join(["ginsim", plan.kind, *self.arguments(), *size])
+
+    def pace(self) -> str:
+        """How much was played, how fast, and whether that is all."""
+        plan = self.played.plan
+        tallied = zip(plan.setups, self.played.tallies, strict=True)
+        rounds = sum(tallies.rows // setup.tables for setup, tallies in tallied)
+        games = f"{self.size * len(plan.setups):,} games, " if self.setup.plays_games else ""
+        rate = rounds / max(self.seconds, 1e-9)
+        text = f"{games}{rounds:,} rounds in {self.seconds:.2f} s ({rate:,.0f} a second)."
+        if self.played.interrupted:
+            text += f" Interrupted at {self.played.trials / plan.trials:.1%} of the run."
+        return text
+
+
+def strategy_arguments(players: Sequence[Player]) -> list[str]:
+    """One made in a notebook has no text, and shows as a file for the reader to supply."""
+    return [player.spec or f"YOUR_FILE.py:{player.label}" for player in players]
+
+
+def rules_arguments(rules: Rules) -> list[str]:
+    name, changes = rules.nearest_preset()
+    settings = (f"{field}={str(value).lower()}" for field, value in changes.items())
+    return ["--rules", name, *(word for setting in settings for word in ("--set", setting))]
+
+
+def start_arguments(setup: Setup) -> list[str]:
+    words = ["--scores", ",".join(map(str, setup.scores))] if setup.scores else []
+    if setup.upcards != DECK:
+        words += ["--upcard", hand_text(setup.upcards)]
+    if setup.start:
+        words += ["--start", setup.start.to_text()]
+    return words

@@ -1,0 +1,286 @@
+"""`gs.simulate`, and the run that it returns."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import pandas as pd
+
+from ginsim import values
+from ginsim.authoring.lookup import StrategyLike
+from ginsim.display import Sheet, plus_minus, with_interval
+from ginsim.engine.state import OUTCOMES
+from ginsim.errors import InputError, unknown
+from ginsim.experiments.result import Result, rules_arguments, start_arguments, strategy_arguments
+from ginsim.position import Position
+from ginsim.rules import Rules, RulesLike
+from ginsim.runs import columns, metrics, tallies
+from ginsim.runs.job import choose_seed, make_job, read_size
+from ginsim.runs.plan import Plan, read_by, split_by
+from ginsim.runs.rows import Rows
+from ginsim.runs.runner import Options, play
+from ginsim.runs.tallies import By
+from ginsim.statistics import Estimate
+
+RATES = tuple(f"{outcome}_rate" for outcome in OUTCOMES)
+_TABLE_METRICS = ("turns", "points", *RATES)
+_MORE_METRICS = ("first_win_rate", "first_edge", "rounds_per_game", "unfinished_rate")
+_PLAYER_METRICS = ("round_win_rate", "points_per_round", "game_win_rate")
+_MOST_GROUPS = 100_000
+
+Grouped = dict[tuple[Any, ...], dict[str, Estimate]]
+
+
+def simulate(
+    strategies: StrategyLike | Sequence[StrategyLike] = "greedy",
+    rules: RulesLike = None,
+    *,
+    rounds: int | str | None = None,
+    games: int | str | None = None,
+    seed: int | None = None,
+    by: str | Sequence[str] | None = None,
+    also_by: Sequence[str | Sequence[str]] = (),
+    keep: bool = True,
+    turns: bool = False,
+    scores: Sequence[int] | None = None,
+    start: Position | None = None,
+    upcard: int | str | None = None,
+    history: str | os.PathLike[str] | None = None,
+    **options: Unpack[Options],
+) -> "Run":
+    """Plays loose `rounds` (100,000 by default) or whole `games`. One strategy fills every seat.
+
+    by: columns to split the shown estimates by; `also_by` tallies further groupings.
+    keep: hold every row. Without, memory stays flat, and only those groupings can be summarised.
+    turns: also keep a row for each turn.
+    scores, start: begin each game or round from this score, or this `Position`.
+    upcard: fix the first upcard, to a card such as "7S" or to any card of a value such as 7.
+    history: write every move to this JSON Lines file.
+    """
+    count, plays_games = read_size(rounds, games, default=(100_000, False))
+    job = make_job(
+        strategies, rules, choose_seed(seed), plays_games, scores=scores, start=start, upcard=upcard
+    )
+    shown = read_by(job.setup, by)
+    groupings = dict.fromkeys(
+        filter(None, [shown, *(read_by(job.setup, more) for more in also_by)])
+    )
+    details = {"by": list(shown)}
+    plan = Plan("simulate", (job.setup,), count, tuple(groupings), turns=turns, details=details)
+    return Run.finished(play(plan, [job], keep=keep or turns, history=history, **options))
+
+
+class Run(Result):
+    """The rows and estimates of one line-up under one set of rules."""
+
+    @property
+    def rules(self) -> Rules:
+        return self.setup.rules
+
+    @property
+    def strategies(self) -> list[str]:
+        return self.setup.labels
+
+    @property
+    def by(self) -> By:
+        return tuple(self.played.plan.details["by"])
+
+    @property
+    def round_count(self) -> int:
+        return self.played.tallies[0].rows // self.setup.tables
+
+    @property
+    def rounds(self) -> Any:
+        """A row for each round; with partners, for each table."""
+        return self._rows("rounds").frame("rounds")
+
+    @property
+    def games(self) -> Any:
+        """A row for each game; none after loose rounds."""
+        if self.setup.plays_games:
+            return self._rows("games").frame("games")
+        players = range(len(self.setup.players))
+        sums = [f"{kind}_{player}" for kind in ("score", "total") for player in players]
+        return pd.DataFrame(columns=["game", "winner", "rounds", *sums])
+
+    @property
+    def turns(self) -> Any:
+        """A row for each turn: what the player saw before drawing, and then did."""
+        if not self.played.plan.turns:
+            raise InputError("this run did not record turns: simulate with turns=True")
+        return self._rows("turns").frame("turns")
+
+    def _rows(self, wanted: str) -> Rows:
+        if self.played.rows is None:
+            raise InputError(f"this run kept only its tallies: for {wanted}, run it with keep=True")
+        return self.played.rows
+
+    def estimate(self, metric: str) -> Estimate:
+        """One figure of `summary()`."""
+        name = values.choice("metric", metric, metrics.metrics_of(self.setup))
+        return metrics.estimate(self.setup, self.played.tallies[0], name)
+
+    def estimates_by(self, by: str | Sequence[str]) -> Grouped:
+        """For each group in order, its `share` of the rounds and each figure about rounds."""
+        names = split_by(by)
+        groups, whole = self._groups(names), self.played.tallies[0].sums["rounds"]
+        figures = {n: m for n, m in metrics.metrics_of(self.setup).items() if m.source == "rounds"}
+        return {
+            key: {
+                "share": metrics.group_share(groups[key], whole),
+                **{name: metric.estimate(groups[key]) for name, metric in figures.items()},
+            }
+            for key in sorted(groups, key=lambda key: list(map(_place, names, key)))
+        }
+
+    def _groups(self, names: By) -> tallies.Groups:
+        if names in self.played.tallies[0].groups:
+            return self.played.tallies[0].groups[names]
+        if self.played.rows is None:
+            raise InputError(
+                f"this run kept only its tallies: to split them, run it with by={list(names)}"
+            )
+        groups: tallies.Groups = {}
+        for piece in self.played.rows.pieces("rounds"):
+            for name in set(names) - set(piece.columns):
+                raise unknown("column", name, piece.columns)
+            if len(piece[list(names)].drop_duplicates()) + len(groups) > _MOST_GROUPS:
+                raise InputError(f"{', '.join(names)} makes too many groups: use a coarser column")
+            tallies.add_into(groups, tallies.frame_moments(self.setup, piece, names))
+        return groups
+
+    def summary(self, by: str | Sequence[str] | None = None) -> Any:
+        """A row for each figure, or for each group and figure, with its 95% interval.
+
+        `by` is any column of `rounds`, or several. `n` counts the rounds or games behind a row.
+        """
+        names = split_by(by)
+        every = metrics.metrics_of(self.setup)
+        groups = self.estimates_by(names) if names else {(): {n: self.estimate(n) for n in every}}
+        rows = [
+            (*key, name, each.mean, each.low, each.high, each.n)
+            for key, estimates in groups.items()
+            for name, each in estimates.items()
+        ]
+        frame = pd.DataFrame(rows, columns=[*names, "metric", "mean", "low", "high", "n"])
+        nullable = [name for name in names if columns.may_be_missing(self.setup, name)]
+        return frame.astype(dict.fromkeys(nullable, "Int64"))
+
+    def _player_metrics(self, player: int) -> dict[str, str]:
+        """The short name of each of a player's figures, and its full name."""
+        counters = [f"count_{name}" for name in self.setup.players[player].counters]
+        named = {name: f"{name}_{player}" for name in (*_PLAYER_METRICS, *counters)}
+        return {
+            short: full for short, full in named.items() if full in metrics.metrics_of(self.setup)
+        }
+
+    def _document(self, figure: Any) -> dict[str, Any]:
+        """`figure` gives a name's estimate, or None where there is none."""
+
+        def some(names: dict[str, str]) -> dict[str, Any]:
+            return {short: figure(full).to_dict() for short, full in names.items() if figure(full)}
+
+        return {
+            "metrics": some({name: name for name in (*_TABLE_METRICS, *_MORE_METRICS)}),
+            "players": [
+                {"strategy": label, **some(self._player_metrics(player))}
+                for player, label in enumerate(self.strategies)
+            ],
+        }
+
+    def _group_document(self, key: tuple[Any, ...], estimates: dict[str, Estimate]) -> Any:
+        size = {"rounds": estimates["turns"].n, "share": estimates["share"].to_dict()}
+        return dict(zip(self.by, key, strict=True)) | size | self._document(estimates.get)
+
+    def _unfinished(self) -> int:
+        games = self.played.tallies[0].sums.get("games")
+        return 0 if games is None else int(games[tallies.GAME_FEATURES.index("unfinished")])
+
+    def to_dict(self) -> dict[str, Any]:
+        overall = {name: self.estimate(name) for name in metrics.metrics_of(self.setup)}
+        document = {
+            "rules": self.rules.to_dict(),
+            "strategies": self.strategies,
+            "seed": self.seed,
+            "rounds": self.round_count,
+            "games": self.size if self.setup.plays_games else 0,
+            "unfinished_games": self._unfinished(),
+            "seconds": self.seconds,
+            "interrupted": self.played.interrupted,
+            **self._document(overall.get),
+        }
+        if self.by:
+            groups = self.estimates_by(self.by).items()
+            document |= {"by": list(self.by), "groups": [self._group_document(*g) for g in groups]}
+        return document
+
+    def arguments(self) -> list[str]:
+        words = [*strategy_arguments(self.setup.players), *rules_arguments(self.rules)]
+        return (
+            words + start_arguments(self.setup) + (["--by", ",".join(self.by)] if self.by else [])
+        )
+
+    def _heading(self) -> str:
+        text = f"{' vs '.join(self.strategies)} under {self.rules}, seed {self.seed}\n{self.pace()}"
+        if unfinished := self._unfinished():
+            text += f"\n{unfinished:,} games were left unfinished after 100 scoreless rounds."
+        return text
+
+    def _sheet(self, title: str, names: dict[str, str]) -> Sheet:
+        """A line for each metric, under the label given for it."""
+        every, rows = metrics.metrics_of(self.setup), []
+        for name, label in names.items():
+            estimate = self.estimate(name)
+            rows.append([label, *with_interval(estimate, every[name].is_share), f"{estimate.n:,}"])
+        return Sheet(title, ["", "estimate", "95% interval", "n"], rows)
+
+    def _group_sheet(self, title: str, groups: Grouped, names: dict[str, str]) -> Sheet:
+        every = metrics.metrics_of(self.setup)
+        rows = [
+            [
+                *("none" if part is None else str(part) for part in key),
+                f"{estimates['turns'].n:,}",
+                *(plus_minus(estimates[name], every[name].is_share) for name in names),
+            ]
+            for key, estimates in groups.items()
+        ]
+        heading = f"{title} by {' and '.join(self.by)} (± gives the 95% interval)"
+        return Sheet(heading, [*self.by, "rounds", *names.values()], rows, len(self.by))
+
+    def blocks(self) -> list[str | Sheet]:
+        every = metrics.metrics_of(self.setup)
+        rates = [
+            name for name in RATES if name != "big_gin_rate" or self.rules.big_gin_bonus != "off"
+        ]
+        overall = ["turns", "points", *rates, "first_edge", "rounds_per_game"]
+        players = {
+            name: f"{player} {label}: {every[name].title}"
+            for player, label in enumerate(self.strategies)
+            for name in self._player_metrics(player).values()
+        }
+        blocks: list[str | Sheet] = [
+            self._heading(),
+            self._sheet("Rounds", {name: every[name].title for name in overall if name in every}),
+            self._sheet("Players", players),
+        ]
+        if self.by:
+            groups = self.estimates_by(self.by)
+            met = {
+                name: f"{every[name].title} %" for name in rates if self.estimate(name).mean >= 1e-4
+            }
+            wins = {
+                f"round_win_rate_{p}": f"{p} {name} wins %"
+                for p, name in enumerate(self.strategies)
+            }
+            blocks.append(self._group_sheet("Endings", groups, met))
+            blocks.append(
+                self._group_sheet("Play", groups, {"turns": "turns", "points": "points"} | wins)
+            )
+        return blocks
+
+
+def _place(name: str, label: Any) -> tuple[bool, Any]:
+    """Sorts categories in their own order, and what is missing last."""
+    if label in columns.CATEGORIES.get(name, ()):
+        return False, columns.CATEGORIES[name].index(label)
+    return (True, 0) if label is None else (False, label)

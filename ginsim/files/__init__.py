@@ -1,0 +1,1 @@
+"""What ginsim reads and writes: histories, stored runs and TOML."""

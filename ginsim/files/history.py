@@ -1,0 +1,130 @@
+"""History files: JSON Lines with every move of every round."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ginsim import __version__
+from ginsim.core.melds import arrangement
+from ginsim.engine import state
+from ginsim.engine.state import Array
+from ginsim.errors import InputError
+from ginsim.files.paths import check_writable, replacing
+from ginsim.notation import CARD_NAMES, split_melds
+from ginsim.runs.job import Setup
+from ginsim.runs.match import Batch
+from ginsim.runs.plan import Chunk
+
+FORMAT = 1
+
+Line = dict[str, Any]
+
+
+def header_line(setup: Setup) -> Line:
+    line = {"type": "header", "format": FORMAT, "rules": setup.rules.to_dict()}
+    line |= {"strategies": setup.labels, "seed": setup.seed, "ginsim": __version__}
+    stored = setup.to_dict()
+    return line | {name: stored[name] for name in ("mirrored", "scores", "start") if stored[name]}
+
+
+def batch_lines(setup: Setup, batch: Batch, first_round: int) -> Iterator[Line]:
+    """A line for each round of a traced batch, and one after each game that ends in it."""
+    rounds, showdowns = _records(batch.rounds), _records(batch.showdowns)
+    turns = batch.turns[["player", "took", "drawn", "discard", "knocked"]].tolist()
+    bounds = np.searchsorted(batch.turns["row"], np.arange(len(rounds) + 1)).tolist()
+    games = {game["number"]: game for game in _records(batch.games)}
+    for index, (row, showdown) in enumerate(zip(rounds, showdowns, strict=True)):
+        number = first_round + index // setup.tables
+        yield _round_line(setup, number, row, showdown, turns[bounds[index] : bounds[index + 1]])
+        last = index + 1 == len(rounds) or rounds[index + 1]["number"] != row["number"]
+        if last and (game := games.get(row["number"])):
+            yield {
+                "type": "game",
+                "game": game["number"],
+                "winner": _player(game["winner"]),
+                "scores": game["score"][: len(setup.players)],
+                "totals": game["total"][: len(setup.players)],
+            }
+
+
+def _records(rows: Array) -> list[Line]:
+    names = rows.dtype.names or ()
+    fields = zip(*(rows[name].tolist() for name in names), strict=True)
+    return [dict(zip(names, record, strict=True)) for record in fields]
+
+
+def _player(code: int) -> int | None:
+    return None if code == state.NOBODY else code
+
+
+def _text(cards: int) -> str:
+    names = []
+    while cards:
+        names.append(CARD_NAMES[(cards & -cards).bit_length() - 1])
+        cards &= cards - 1
+    return " ".join(names)
+
+
+def _round_line(setup: Setup, number: int, row: Line, showdown: Line, turns: list[Any]) -> Line:
+    players = len(setup.players)
+    from_first = ((row["first"] + place) % players for place in range(players))
+    order = [player for player in from_first if showdown["hand"][player]]
+    moves: list[list[Any]] = [[player, "pass"] for player in order[: showdown["passes"]]]
+    for player, took, drawn, discard, knocked in turns:
+        moves.append([player, "take" if took else "draw", _text(drawn)])
+        moves.append([player, "knock" if knocked else "discard", *_text(discard).split()])
+
+    def by_player(value: Any) -> list[Any]:
+        return [value(player) if player in order else None for player in range(players)]
+
+    def melds(player: int) -> list[str]:
+        kept = showdown["hand"][player] ^ showdown["layoffs"][player]
+        return [_text(meld) for meld in split_melds(*arrangement(kept))]
+
+    return {
+        "type": "round",
+        "game": row["number"] if setup.plays_games else None,
+        "round": number,
+        **({"table": row["table"]} if setup.tables > 1 else {}),
+        "dealer": row["dealer"],
+        "order": order,
+        "hands": by_player(lambda player: _text(showdown["start_hand"][player])),
+        "upcard": CARD_NAMES[row["upcard"]],
+        "moves": moves,
+        "outcome": state.OUTCOMES[row["outcome"]],
+        "knocker": _player(row["knocker"]),
+        "winner": _player(row["winner"]),
+        "points": by_player(lambda player: row["points"] if player == row["winner"] else 0),
+        "deadwood": by_player(lambda player: row["deadwood"][player]),
+        "melds": by_player(melds),
+        "layoffs": by_player(lambda player: _text(showdown["layoffs"][player])),
+    }
+
+
+class HistoryWriter(contextlib.ExitStack):
+    """Writes batches in order. The file appears at the end, and replaces only another history."""
+
+    def __init__(self, path: str | os.PathLike[str], setup: Setup) -> None:
+        super().__init__()
+        self._setup, self._rounds = setup, 0
+        target = check_writable(path)
+        if target.exists():
+            with target.open("rb") as file:
+                start = file.read(64)
+            if start and b'"type": "header"' not in start:
+                raise InputError(f"{target} exists and is not a history file: choose another name")
+        draft = self.enter_context(replacing(target))
+        self._file = self.enter_context(draft.open("w", encoding="utf-8"))
+        self._file.write(json.dumps(header_line(setup)) + "\n")
+
+    def add(self, chunk: Chunk) -> None:
+        self.write(chunk.batches[0])
+
+    def write(self, batch: Batch) -> None:
+        lines = batch_lines(self._setup, batch, self._rounds)
+        self._file.writelines(json.dumps(line) + "\n" for line in lines)
+        self._rounds += len(batch.rounds) // self._setup.tables

@@ -1,0 +1,45 @@
+"""Writing files so that a failure loses nothing."""
+
+import contextlib
+import os
+import tempfile
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from ginsim.errors import InputError
+
+
+def check_writable(given: str | os.PathLike[str]) -> Path:
+    """Refuses a file that could not be written, before the work that would fill it."""
+    path = Path(given).expanduser()
+    try:
+        if path.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder; give a file's name")
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}; create it")
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise InputError(
+                f"cannot write {path}: it is read-only or no plain file; choose another"
+            )
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    return path
+
+
+def cannot_write(path: Path, error: OSError) -> InputError:
+    return InputError(f"cannot write {path}: {error.strerror or error}; choose another place")
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the place of `path` only if all goes well."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    try:
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    finally:
+        draft.unlink(missing_ok=True)

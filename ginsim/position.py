@@ -1,0 +1,147 @@
+"""A point in the middle of a round, to simulate from or to ask advice on."""
+
+import dataclasses
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ginsim import notation, values
+from ginsim.core.masks import DECK
+from ginsim.engine import state
+from ginsim.engine.state import Record
+from ginsim.errors import InputError
+from ginsim.notation import Cards, hand_text
+from ginsim.rules import Rules
+
+
+@dataclass(frozen=True)
+class Position:
+    """The cards as far as they are known. The rest are dealt at random in each trial.
+
+    hands: by player; a hand may be partial, and later hands may be left out.
+    pile: the discard pile from the bottom up, so that the last card is on offer.
+    mover: whose turn it is.
+    known: cards of `hands` that were taken from the pile in everyone's sight.
+    drawn: the card that the mover has just drawn, if the discard is all that is left to do.
+    took: that card came from the pile.
+    upcard: the card first turned up; by default the bottom of the pile.
+    discards: every discard in order, if some were taken; by default the pile above the upcard.
+    dealer: by default, worked out from the mover and the number of discards.
+    """
+
+    hands: Sequence[Cards]
+    pile: Cards
+    mover: int = 0
+    known: Cards = ""
+    drawn: Cards = ""
+    took: bool = False
+    upcard: Cards = ""
+    discards: Cards = ""
+    dealer: int | None = None
+
+    def __post_init__(self) -> None:
+        hands = [self.hands] if isinstance(self.hands, str | int) else self.hands
+        tidy: dict[str, Any] = {"hands": tuple(hand_text(notation.hand(each)) for each in hands)}
+        for name in ("pile", "known", "drawn", "upcard", "discards"):
+            tidy[name] = hand_text(getattr(self, name))
+        for name, value in tidy.items():
+            object.__setattr__(self, name, value)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**dataclasses.asdict(self), "hands": list(self.hands)}
+
+    def to_text(self) -> str:
+        return json.dumps({name: value for name, value in self.to_dict().items() if value != ""})
+
+    @classmethod
+    def from_text(cls, text: str) -> "Position":
+        """From the fields as a JSON object, as `--start` takes them."""
+        try:
+            return cls(**json.loads(text))
+        except (json.JSONDecodeError, TypeError):
+            names = ", ".join(field.name for field in dataclasses.fields(cls))
+            raise InputError(
+                'a position is JSON such as {"hands": ["AS 2S 3S"], "pile": "7H KD"}, '
+                f"with fields from {names}"
+            ) from None
+
+    def write(self, start: Record, rules: Rules) -> None:
+        """Checks the position against the rules, and fills in the engine's record of it."""
+        if rules.seating == "partners":
+            raise InputError("a position is at one table: use two players, not table=partners")
+        players = rules.player_count
+        if len(self.hands) > players:
+            raise InputError(f"the position has {len(self.hands)} hands for {players} players")
+        mover = values.whole("mover", self.mover, 0, players - 1)
+        hands = [notation.hand(each) for each in self.hands] + [0] * (players - len(self.hands))
+        drawn = notation.card(self.drawn, "drawn") if self.drawn else 0
+        hands[mover] |= drawn
+        pile = notation.card_list(self.pile)
+        notation.hand([*hands, *pile])
+        if self.took and not drawn:
+            raise InputError("took is set but drawn is not: say which card was taken")
+        taken = drawn if self.took else 0
+        offered = [*pile, taken] if taken else pile
+        if not offered:
+            raise InputError("the pile is empty: give at least the card on offer")
+        upcard = notation.card(self.upcard, "upcard") if self.upcard else offered[0]
+        discards = notation.card_list(self.discards) or offered[offered[0] == upcard :]
+        if discards[-1:] not in ([], offered[-1:]):
+            raise InputError(
+                f"the last discard must be the card on offer, {hand_text(offered[-1])}"
+            )
+        if len(discards) >= min(state.MAX_PAST_TURNS, rules.max_turns):
+            raise InputError(f"a position cannot have {len(discards)} turns behind it: give fewer")
+        known = notation.hand(self.known) | taken
+        if stray := known & ~sum(hands):
+            raise InputError(f"{hand_text(stray)} is known but in nobody's hand: add it to one")
+
+        order = self._turn_order(rules, mover, len(discards))
+        self._check_sizes(rules, hands, order, drawn, pile)
+        start.given, start.mover, start.dealer = 1, mover, (order[0] - 1) % players
+        start.upcard, start.pile, start.top = upcard, sum(pile), offered[-1]
+        start.drawn, start.took, start.turns = drawn, bool(taken), len(discards)
+        start.hands[:players] = hands
+        start.known[:players] = [hand & known for hand in hands]
+        start.phase = state.OFFERED if rules.first_offer and not discards else state.DRAWING
+        if drawn:
+            start.phase = state.DISCARDING
+            start.passed[mover] = 0 if taken else offered[-1]
+        for turn, card in enumerate([upcard, *discards][:-1]):
+            player = order[(order.index(mover) - len(discards) + turn) % len(order)]
+            start.discards[turn] = discards[turn]
+            if card in pile or card & DECK & ~sum(hands) & ~sum(discards[turn:]):
+                start.passed[player] |= card
+            else:
+                start.draws[turn] = card
+
+    def _turn_order(self, rules: Rules, mover: int, turns: int) -> list[int]:
+        players, seated = rules.player_count, rules.players_in_round
+        dealer = (mover - turns % seated - 1) % players
+        if self.dealer is not None:
+            dealer = values.whole("dealer", self.dealer, 0, players - 1)
+        order = [(dealer + 1 + place) % players for place in range(seated)]
+        if mover not in order:
+            raise InputError(f"player {mover} deals and sits out, so cannot be the mover")
+        return order
+
+    def _check_sizes(
+        self, rules: Rules, hands: list[int], order: list[int], drawn: int, pile: list[int]
+    ) -> None:
+        for player, hand in enumerate(hands):
+            size = (hand & ~drawn).bit_count()
+            if hand and player not in order:
+                raise InputError(f"player {player} deals and sits out: give no hand, or a dealer")
+            if size > rules.cards_in_hand:
+                raise InputError(
+                    f"player {player} has {size} cards where a hand is {rules.cards_in_hand}: "
+                    "remove one, or name the card just drawn"
+                )
+        stock = 52 - len(order) * rules.cards_in_hand - len(pile) - bool(self.took)
+        least = (rules.wall if rules.stock_end == "dead" else 0) + 1
+        if stock < least:
+            raise InputError(
+                f"a pile of {len(pile)} leaves {max(stock, 0)} cards in the stock, where a turn "
+                f"needs {least}: give a smaller pile"
+            )

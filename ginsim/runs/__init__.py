@@ -1,0 +1,1 @@
+"""Playing a job in chunks, and what is kept of it."""

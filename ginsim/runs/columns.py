@@ -1,0 +1,119 @@
+"""The engine's rows as named columns, and those columns as DataFrames.
+
+Columns are plain integer arrays, with codes for categories and -1 for what is missing.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ginsim.engine import state
+from ginsim.engine.state import Array
+from ginsim.notation import CARD_NAMES
+from ginsim.runs.job import Setup
+from ginsim.runs.match import Batch
+
+Columns = dict[str, Array]
+
+CATEGORIES = {"outcome": state.OUTCOMES, "upcard": CARD_NAMES}
+# The engine's fields, and their types in a frame: wide enough for a user's arithmetic.
+_ROUND_FIELDS = {
+    "table": np.int8,
+    "dealer": np.int8,
+    "first": np.int8,
+    "upcard": np.int8,
+    "knock_limit": np.int16,
+    "multiplier": np.int8,
+    "outcome": np.int8,
+    "knocker": np.int8,
+    "winner": np.int8,
+    "points": np.int32,
+    "turns": np.int16,
+}
+_TURN_FIELDS = """player turn hand deadwood top pile known stock score opponent_score took drawn
+    discard deadwood_after could_knock knocked""".split()  # noqa: SIM905
+
+
+def fact_names(setup: Setup) -> list[str]:
+    """The columns of `rounds` that describe a round, and so can group it."""
+    names = [name for name in _ROUND_FIELDS if name != "table" or setup.tables > 1]
+    for kind in ("start_deadwood", "deadwood"):
+        names += [f"{kind}_{player}" for player in range(len(setup.players))]
+    return names + [name for name, _, _ in setup.counters]
+
+
+def fact(setup: Setup, batch: Batch, name: str) -> Array:
+    if name in _ROUND_FIELDS:
+        return batch.rounds[name].astype(_ROUND_FIELDS[name])
+    for counter, player, slot in setup.counters:
+        if name == counter:
+            return batch.counts[:, player, slot].copy()
+    kind, _, player_text = name.rpartition("_")
+    return batch.rounds[kind][:, int(player_text)].astype(np.int16)
+
+
+def table_columns(setup: Setup, batch: Batch, first_round: int, turns: bool) -> dict[str, Columns]:
+    """The batch's `rounds`, and its `games` and `turns` where it has them."""
+    rounds: Columns = {}
+    if setup.plays_games:
+        rounds["game"] = batch.rounds["number"].copy()
+    rounds["round"] = np.arange(len(batch.rounds)) // setup.tables + first_round
+    rounds |= {name: fact(setup, batch, name) for name in fact_names(setup)}
+    tables = {"rounds": rounds}
+    if setup.plays_games:
+        games = {"game": batch.games["number"].copy()}
+        games |= {name: batch.games[name].copy() for name in ("winner", "rounds")}
+        for kind in ("score", "total"):
+            for player in range(len(setup.players)):
+                games[f"{kind}_{player}"] = batch.games[kind][:, player].copy()
+        tables["games"] = games
+    if turns:
+        of_round = ("game", "round", "table", "knock_limit", "multiplier")
+        row = batch.turns["row"]
+        tables["turns"] = {name: rounds[name][row] for name in of_round if name in rounds}
+        for name in _TURN_FIELDS:
+            column = batch.turns[name]
+            tables["turns"][name] = column.astype(
+                np.int16 if column.dtype == "i1" else column.dtype
+            )
+    return tables
+
+
+def may_be_missing(setup: Setup, name: str) -> bool:
+    if name in ("knocker", "winner"):
+        return True
+    kind, _, player = name.rpartition("_")
+    sits_out = setup.rules.seating != "all"
+    return sits_out and player.isdigit() and kind in ("start_deadwood", "deadwood")
+
+
+def label(name: str, code: int) -> Any:
+    """A column's code as it shows in a frame, with None for missing."""
+    if name in CATEGORIES:
+        return CATEGORIES[name][code]
+    return None if code < 0 else code
+
+
+def to_frame(setup: Setup, columns: Columns) -> Any:
+    """A DataFrame over the same memory."""
+    shown: dict[str, Any] = {}
+    for name, column in columns.items():
+        if name in CATEGORIES:
+            shown[name] = pd.Categorical.from_codes(column, CATEGORIES[name], validate=False)
+        elif may_be_missing(setup, name):
+            shown[name] = pd.arrays.IntegerArray(column, column < 0)
+        else:
+            shown[name] = column
+    return pd.DataFrame(shown, copy=False)
+
+
+def rows_from(setup: Setup, rounds: Any) -> Array:
+    """As much of the engine's rows as a tally reads, from a frame of rounds."""
+    rows = np.zeros(len(rounds), state.ROUND_ROW)
+    rows["number"] = rounds["game" if setup.plays_games else "round"].to_numpy()
+    rows["outcome"] = pd.Categorical(rounds["outcome"], state.OUTCOMES).codes
+    rows["winner"] = rounds["winner"].to_numpy(np.int8, na_value=state.NOBODY)
+    for name in ("first", "points", "turns"):
+        rows[name] = rounds[name].to_numpy()
+    return rows

@@ -1,0 +1,185 @@
+"""What is to be played: rules, strategies, seed and starting point."""
+
+import dataclasses
+import functools
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ginsim import notation, values
+from ginsim.authoring.lookup import StrategyLike, strategy
+from ginsim.authoring.strategy import Strategy
+from ginsim.core.masks import ACES, DECK, TENS_AND_FACES
+from ginsim.engine.state import MAX_PLAYERS
+from ginsim.engine.tables import blank_table
+from ginsim.errors import InputError
+from ginsim.position import Position
+from ginsim.rules import Rules, RulesLike, as_rules
+
+
+@dataclass(frozen=True)
+class Player:
+    """What a result remembers of a strategy."""
+
+    label: str
+    spec: str | None  # the text that gives it again, if there is one
+    fingerprint: str
+    counters: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that decides how each trial goes, as plain data.
+
+    A trial is the independent sample: a loose round or a game, or when `mirrored` a pair of
+    them with the same cards and the seats swapped.
+    """
+
+    rules: Rules
+    players: tuple[Player, ...]
+    seed: int
+    plays_games: bool
+    mirrored: bool = False
+    scores: tuple[int, ...] = ()
+    start: Position | None = None
+    upcards: int = DECK  # the cards that may be turned up first
+
+    @property
+    def labels(self) -> list[str]:
+        return [player.label for player in self.players]
+
+    @property
+    def seatings(self) -> int:
+        return 2 if self.mirrored else 1
+
+    @property
+    def tables(self) -> int:
+        """Rows for each round."""
+        return 2 if self.rules.seating == "partners" else 1
+
+    @functools.cached_property
+    def counters(self) -> list[tuple[str, int, int]]:
+        """Each counter's column name, player and slot."""
+        return [
+            (f"count_{name}_{number}", number, slot)
+            for number, player in enumerate(self.players)
+            for slot, name in enumerate(player.counters)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "rules": self.rules.to_dict(),
+            "players": [
+                {**dataclasses.asdict(player), "counters": list(player.counters)}
+                for player in self.players
+            ],
+            "seed": self.seed,
+            "plays_games": self.plays_games,
+            "mirrored": self.mirrored,
+            "scores": list(self.scores),
+            "start": self.start.to_dict() if self.start else None,
+            "upcards": self.upcards,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Setup":
+        players = (Player(**{**p, "counters": tuple(p["counters"])}) for p in stored["players"])
+        rebuilt = {
+            "rules": Rules(**stored["rules"]),
+            "players": tuple(players),
+            "scores": tuple(stored["scores"]),
+            "start": Position(**stored["start"]) if stored["start"] else None,
+        }
+        return cls(**stored | rebuilt)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A setup with its live strategies, by player."""
+
+    setup: Setup
+    strategies: tuple[Strategy, ...]
+
+
+def make_job(
+    strategies: StrategyLike | Sequence[StrategyLike],
+    rules: RulesLike,
+    seed: int,
+    plays_games: bool,
+    *,
+    mirrored: bool = False,
+    scores: Sequence[int] | None = None,
+    start: Position | None = None,
+    upcard: int | str | None = None,
+) -> Job:
+    """Checks what a user asked for."""
+    seated, played = seat(strategies, as_rules(rules))
+    if start is not None:
+        if not isinstance(start, Position):
+            raise InputError(f"start must be a gs.Position, not {start!r}")
+        if upcard is not None:
+            raise InputError("give the first upcard in the position, not beside start=")
+        start.write(blank_table().start, played)
+    described = {each: Player(each.label, each.spec, *each.inspect()) for each in set(seated)}
+    players = tuple(described[each] for each in seated)
+    scored = _read_scores(scores, played)
+    setup = Setup(played, players, seed, plays_games, mirrored, scored, start, _read_upcard(upcard))
+    return Job(setup, seated)
+
+
+def seat(
+    strategies: StrategyLike | Sequence[StrategyLike], rules: Rules
+) -> tuple[tuple[Strategy, ...], Rules]:
+    """A strategy for each player, and the rules with the number of players set."""
+    given = strategies if isinstance(strategies, list | tuple) else [strategies]
+    if not 1 <= len(given) <= MAX_PLAYERS:
+        raise InputError(f"give one to four strategies, not {len(given)}")
+    seated = tuple(strategy(each) for each in given)  # type: ignore[arg-type]
+    if len(seated) == 1:
+        seated *= rules.player_count
+    if rules.players not in (None, len(seated)):
+        raise InputError(
+            f"players={rules.players} but {len(seated)} strategies are given: give "
+            f"{rules.players}, or one for every seat"
+        )
+    return seated, rules.replace(players=len(seated))
+
+
+def choose_seed(seed: Any) -> int:
+    return secrets.randbelow(10**9) if seed is None else values.whole("seed", seed, 0, 2**63 - 1)
+
+
+def read_size(rounds: Any, games: Any, default: tuple[int, bool]) -> tuple[int, bool]:
+    """How many to play, and whether they are games."""
+    if rounds is not None and games is not None:
+        raise InputError("give rounds or games, not both")
+    if games is not None:
+        return values.how_many("games", games), True
+    return default if rounds is None else (values.how_many("rounds", rounds), False)
+
+
+def _read_scores(scores: Sequence[int] | None, rules: Rules) -> tuple[int, ...]:
+    if scores is None:
+        return ()
+    given = scores.split(",") if isinstance(scores, str) else scores
+    if not hasattr(given, "__len__"):
+        raise InputError(f"scores must be a score for each player, such as (90, 40), not {given}")
+    read = tuple(values.whole("a starting score", each, 0, rules.target - 1) for each in given)
+    partners = rules.seating == "partners"
+    read = read * 2 if partners and len(read) == 2 else read
+    if len(read) != rules.player_count:
+        raise InputError(f"give {rules.player_count} scores, one a player, not {len(read)}")
+    if partners and read[:2] != read[2:]:
+        raise InputError("partners share a score: give one for each side")
+    return read
+
+
+def _read_upcard(upcard: int | str | None) -> int:
+    """A value from 1 to 10 allows any card of that value; text names the cards allowed."""
+    if upcard is None:
+        return DECK
+    if values.as_whole(upcard) is None or str(upcard).strip().upper().endswith("K"):
+        return notation.hand(upcard) or notation.card(upcard, "upcard")
+    points = values.whole("upcard, as a value,", upcard, 1, 10)
+    return TENS_AND_FACES if points == 10 else ACES << points - 1

@@ -1,0 +1,96 @@
+"""Where the rows of a result are kept."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import psutil
+
+from ginsim.errors import InputError
+from ginsim.runs import columns
+from ginsim.runs.columns import Columns
+from ginsim.runs.plan import Chunk, Plan
+
+_ROWS_A_PIECE = 1 << 20
+_TRIALS_TO_PROJECT_FROM = 500
+_LEAST_BYTES_A_ROUND = 32
+
+
+class Rows(Protocol):
+    def frame(self, table: str) -> Any:
+        """The whole of "rounds", "games" or "turns"."""
+
+    def pieces(self, table: str) -> Iterator[Any]:
+        """The same as frames of whole trials, each small enough for memory."""
+
+
+def free_memory() -> int:
+    free = int(psutil.virtual_memory().available)
+    with contextlib.suppress(OSError, ValueError):  # a container's limit, where there is one
+        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return free
+
+
+def require_memory(needed: float, held: float = 0) -> None:
+    free = free_memory() + held
+    if needed > 0.9 * free:
+        raise InputError(
+            f"keeping every row needs {needed / 1e9:,.1f} GB or more, and {free / 1e9:,.1f} GB is "
+            'free: pass keep=False for the estimates alone, or out="folder" to write rows to disk'
+        )
+
+
+class MemoryRows:
+    """The rows of one job, in columns sized for the whole run, so that none is held twice."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._setup = plan, plan.setups[0]
+        self._columns: dict[str, Columns] = {}
+        self._lengths: dict[str, int] = {}
+        self._frames: dict[str, Any] = {}
+        rows = plan.trials * self._setup.seatings * self._setup.tables
+        require_memory(rows * _LEAST_BYTES_A_ROUND)
+
+    def add(self, chunk: Chunk) -> None:
+        first_round = self._lengths.get("rounds", 0) // self._setup.tables
+        tables = columns.table_columns(self._setup, chunk.batches[0], first_round, self._plan.turns)
+        ends = {name: self._lengths.get(name, 0) + _length(new) for name, new in tables.items()}
+        if any(end > _length(self._columns.get(name, {})) for name, end in ends.items()):
+            self._grow(tables, ends, chunk.end)
+        for table, new in tables.items():
+            for name, column in new.items():
+                self._columns[table][name][ends[table] - len(column) : ends[table]] = column
+        self._lengths = ends
+
+    def _grow(self, tables: dict[str, Columns], ends: dict[str, int], done: int) -> None:
+        ahead = self._plan.trials / done if done >= _TRIALS_TO_PROJECT_FROM else 4
+        widths = {table: sum(c.itemsize for c in new.values()) + 2 for table, new in tables.items()}
+        held = sum(ends[table] * widths[table] for table in tables)
+        require_memory(held * ahead, held)
+        for table, new in tables.items():
+            kept, length = self._columns.setdefault(table, {}), self._lengths.get(table, 0)
+            for name, column in new.items():
+                # Pages that are never written cost nothing, so the margin is free.
+                larger = np.empty(int(ends[table] * ahead * 1.2), column.dtype)
+                larger[:length] = kept.get(name, column)[:length]
+                kept[name] = larger
+
+    def frame(self, table: str) -> Any:
+        if table not in self._frames:
+            length = self._lengths[table]
+            filled = {name: column[:length] for name, column in self._columns[table].items()}
+            self._frames[table] = columns.to_frame(self._setup, filled)
+        return self._frames[table]
+
+    def pieces(self, table: str) -> Iterator[Any]:
+        frame, seatings = self.frame(table), self._setup.seatings
+        numbers = frame["game" if self._setup.plays_games else "round"].to_numpy()
+        starts = np.searchsorted(numbers, numbers[::_ROWS_A_PIECE] // seatings * seatings)
+        for begin, end in zip(starts, [*starts[1:], len(frame)], strict=True):
+            yield frame.iloc[begin:end]
+
+
+def _length(table: Columns) -> int:
+    return len(next(iter(table.values()), ()))

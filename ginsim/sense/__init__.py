@@ -1,0 +1,1 @@
+"""Card sense: helpers that work in Python and inside compiled strategies."""

@@ -1,0 +1,122 @@
+"""Estimates and their intervals.
+
+Every figure is a ratio of two totals, such as gins to rounds. Its variance comes from the
+residuals of whole trials, since the rounds within a game or a mirrored pair are not independent.
+"""
+
+import math
+from dataclasses import dataclass
+
+from scipy import special
+
+LEVEL = 0.95
+
+# A sample that has not yet met a rare event shows too little variance, or none. Adding this
+# many events of a typical size widens an empty sample's interval to the rule of three,
+# (3 / 1.96) ** 2, and is lost in a large one.
+UNMET_EVENTS = 2.4
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean with its confidence interval, from `n` rounds or games. NaN when `n` is 0."""
+
+    mean: float
+    low: float
+    high: float
+    n: int
+    error: float = math.nan  # the standard error
+
+    @property
+    def half_width(self) -> float:
+        return max(self.high - self.mean, self.mean - self.low)
+
+    def to_dict(self) -> dict[str, float | None]:
+        parts = {"mean": self.mean, "low": self.low, "high": self.high}
+        return {name: part if math.isfinite(part) else None for name, part in parts.items()}
+
+    def __repr__(self) -> str:
+        return f"{self.mean:.5g} ({self.low:.5g} to {self.high:.5g}, n={self.n:,})"
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """`total / base`, with the sum over trials of `(total - ratio * base) ** 2`."""
+
+    total: int
+    base: int
+    residuals: float
+    trials: int
+
+    @classmethod
+    def from_sums(
+        cls, total: int, base: int, squares: int, products: int, base_squares: int, trials: int
+    ) -> "Ratio":
+        # In Python's integers, so that nothing is lost to cancellation.
+        spread = squares * base**2 - 2 * total * base * products + total**2 * base_squares
+        return cls(total, base, spread / base**2 if base else 0.0, trials)
+
+    @property
+    def value(self) -> float:
+        return self.total / self.base if self.base else math.nan
+
+    def error(self, event: float) -> float:
+        """The standard error, where one unusual trial would move the total by about `event`."""
+        if not self.base:
+            return math.nan
+        residuals = self.residuals * self.trials / max(self.trials - 1, 1)
+        return math.sqrt(residuals + UNMET_EVENTS * event**2) / self.base
+
+
+def critical_value(trials: int, level: float) -> float:
+    return float(special.stdtrit(max(trials - 1, 1), (1 + level) / 2))
+
+
+def p_value(difference: float, error: float, trials: int) -> float:
+    """Two-sided, for the true difference being 0."""
+    if not error > 0:
+        return 1.0
+    return float(2 * special.stdtr(max(trials - 1, 1), -abs(difference) / error))
+
+
+def mean(ratio: Ratio, event: float, level: float = LEVEL) -> Estimate:
+    """Student's interval."""
+    error = ratio.error(event)
+    reach = critical_value(ratio.trials, level) * error
+    return Estimate(ratio.value, ratio.value - reach, ratio.value + reach, ratio.base, error)
+
+
+def share(ratio: Ratio, level: float = LEVEL) -> Estimate:
+    """Clopper and Pearson's interval, at Korn and Graubard's effective sample size."""
+    p = ratio.value
+    if not ratio.base:
+        return Estimate(p, 0.0, 1.0, 0)
+    if ratio.base <= ratio.trials and math.isclose(ratio.residuals, ratio.base * p * (1 - p)):
+        size = float(ratio.base)  # binomial
+        error = math.sqrt(p * (1 - p) / size) or 1 / size
+    else:
+        error = ratio.error(1)
+        few = (special.ndtri((1 + level) / 2) / critical_value(ratio.trials, level)) ** 2
+        size = few * p * (1 - p) / error**2 or min(ratio.trials, ratio.base)
+    hits, tail = p * size, (1 - level) / 2
+    low = special.betaincinv(hits, size - hits + 1, tail) if p > 0 else 0.0
+    high = special.betaincinv(hits + 1, size - hits, 1 - tail) if p < 1 else 1.0
+    return Estimate(p, float(low), float(high), ratio.base, error)
+
+
+def difference(
+    one: Ratio, other: Ratio, shared: float, event: float, level: float = LEVEL
+) -> Estimate:
+    """`one - other` on the same trials. `shared` sums the products of their residuals."""
+    if not one.base or not other.base:
+        return Estimate(math.nan, math.nan, math.nan, 0)
+    scale = one.base / other.base
+    residuals = max(one.residuals - 2 * shared * scale + other.residuals * scale**2, 0.0)
+    error = Ratio(0, one.base, residuals, one.trials).error(event)
+    gap, reach = one.value - other.value, critical_value(one.trials, level) * error
+    return Estimate(gap, gap - reach, gap + reach, one.base, error)
+
+
+def scaled(estimate: Estimate, factor: float) -> Estimate:
+    low, high = estimate.low * factor, estimate.high * factor
+    return Estimate(estimate.mean * factor, low, high, estimate.n, estimate.error * factor)

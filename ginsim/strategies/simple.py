@@ -1,0 +1,35 @@
+"""Takes a card that melds, discards for the least deadwood, and knocks at once.
+
+The baseline of the EAAI 2021 Gin Rummy challenge (Todd Neller's SimpleGinRummyPlayer).
+"""
+
+import ginsim as gs
+
+
+def take(view: gs.View) -> bool:
+    return gs.in_melds(view.hand | view.top) & view.top != 0
+
+
+def discard(view: gs.View) -> int:
+    drawn, best = view.drawn, view.best_discards
+    # Only a card that we once discarded can be part of an earlier (drawn, discarded) pair.
+    if drawn & view.discarded or (view.allowed == view.hand and view.took):
+        allowed = view.allowed & ~drawn if view.took else view.allowed
+        best = gs.best_discards(view.hand, allowed & ~paired_with(view, drawn) or allowed)
+    return view.pick(best)
+
+
+def paired_with(view: gs.View, card: int) -> int:
+    paired = 0
+    for turn in range(view.turn):
+        pair = view.own_draws[turn] | view.own_discards[turn]
+        if pair & card:
+            paired |= pair ^ card or card
+    return paired
+
+
+def knock(view: gs.View) -> bool:
+    return True
+
+
+strategy = gs.Strategy("simple", take=take, discard=discard, knock=knock, description=__doc__)
