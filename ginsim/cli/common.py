@@ -21,6 +21,12 @@ Rounds = Annotated[str | None, Option(metavar="N", help="Loose rounds to play: 5
 Games = Annotated[str | None, Option(metavar="N", help="Whole games to play.")]
 Seed = Annotated[int | None, Option(metavar="N", help="By default one is chosen, and shown.")]
 Threads = Annotated[int | None, Option(metavar="N", help="By default, all cores.")]
+Out = Annotated[
+    str | None, Option(metavar="DIR", help="Store the run here. The same command resumes it.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+]
 By = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="Split by a column, such as knock_limit.")
 ]

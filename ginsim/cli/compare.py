@@ -32,6 +32,8 @@ def compare(
     upcard: common.Upcard = None,
     history: common.History = None,
     threads: common.Threads = None,
+    out: common.Out = None,
+    scheduler: common.Scheduler = None,
     as_json: common.Json = False,
 ) -> None:
     """Find out whether A is better than B, on the same cards from both seats.
@@ -53,6 +55,8 @@ def compare(
             sequential=sequential,
             history=history,
             threads=threads,
+            out=out,
+            scheduler=scheduler,
             **common.read_start(scores, start, upcard),
         ),
         as_json,

@@ -24,6 +24,8 @@ def simulate(
     upcard: common.Upcard = None,
     history: common.History = None,
     threads: common.Threads = None,
+    out: common.Out = None,
+    scheduler: common.Scheduler = None,
     as_json: common.Json = False,
 ) -> None:
     """Play many rounds or games, and estimate how they go.
@@ -42,6 +44,8 @@ def simulate(
             keep=False,
             history=history,
             threads=threads,
+            out=out,
+            scheduler=scheduler,
             **common.read_start(scores, start, upcard),
         ),
         as_json,

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypedDict, Unpack
+from typing import Any, Protocol, TypedDict, Unpack
 
 from ginsim import values
 from ginsim.errors import Interrupted, unknown
@@ -30,6 +30,9 @@ class Options(TypedDict, total=False):
     threads: int | None  # all cores by default
     progress: bool | None  # by default, when stderr is a terminal
     specialise: bool | None  # compile a loop for these strategies; by default, for long runs
+    out: str | os.PathLike[str] | None  # a folder to store the run in, or to resume it from
+    scheduler: str | None  # the address of a Dask scheduler whose workers are to play
+    client: Any  # or a distributed.Client of your own
 
 
 @dataclass
