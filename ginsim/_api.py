@@ -8,6 +8,7 @@ from ginsim.core.masks import DECK
 from ginsim.engine.view import View
 from ginsim.errors import InputError, Interrupted, StrategyError
 from ginsim.experiments.compare import Comparison, compare
+from ginsim.experiments.exact import exact_deadwood
 from ginsim.experiments.simulate import Run, simulate
 from ginsim.hands import Arrangement, Settlement, arrange, settle
 from ginsim.notation import hand, hand_text

@@ -57,7 +57,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "standard": {**_STANDARD, "big_gin_bonus": 31},
     "straight": {**_STANDARD, "knock_limit": 0},
     "eaai": {**_CLUB, "undercut_on_tie": True, "defence": "melds-first"},
-    "openspiel": {**_CLUB, "rediscard": True},
+    "openspiel": {**_CLUB, "rediscard": True, "ace_gin_only": True},
 }
 
 

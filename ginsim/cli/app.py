@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ginsim import __version__
-from ginsim.cli import compare, reference, simulate
+from ginsim.cli import compare, exact, reference, simulate
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -26,5 +26,6 @@ def ginsim(
 app.command()(simulate.simulate)
 app.command()(compare.compare)
 app.command()(reference.deadwood)
+app.command()(exact.exact)
 app.command()(reference.rules)
 app.command()(reference.strategies)

@@ -7,15 +7,17 @@ billions of hands shrink to some thousands of profiles. Nothing here uses the co
 so each checks the other.
 """
 
+from dataclasses import dataclass
 from itertools import combinations
-from numbers import Integral
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ginsim.errors import InputError
+from ginsim import values
+from ginsim.core.masks import MAX_HAND
+from ginsim.display import Sheet, Shown
 
-MAX_CARDS = 11
 SUITS = range(4)
 # What a suit is left with after a rank: no promise, or a run of one, two, or three or more cards.
 # Runs of one and two must go on.
@@ -26,15 +28,13 @@ ALL_CLOSED = (CLOSED,) * 4
 CARDS_OWED = np.array([0, 2, 1, 0])[np.indices((4, 4, 4, 4))].sum(axis=0)
 
 
-def exact_deadwood(cards: int = 10) -> pd.DataFrame:
-    """Count the hands of `cards` cards that have each deadwood.
+def exact_deadwood(cards: int = 10) -> Any:
+    """Count the hands of `cards` cards that have each deadwood, as a DataFrame.
 
     The columns are `deadwood`, `hands`, `share` and `cumulative`. The last is the chance of being
     dealt that deadwood or less: a hand within that knock limit.
     """
-    if isinstance(cards, bool) or not isinstance(cards, Integral) or not 1 <= cards <= MAX_CARDS:
-        raise InputError(f"cards must be a whole number from 1 to {MAX_CARDS}, not {cards!r}")
-    counts = count_hands(int(cards))
+    counts = count_hands(read_cards(cards))
     deadwood = np.flatnonzero(counts)
     hands = counts[deadwood]
     return pd.DataFrame(
@@ -45,6 +45,35 @@ def exact_deadwood(cards: int = 10) -> pd.DataFrame:
             "cumulative": hands.cumsum() / hands.sum(),
         }
     )
+
+
+def read_cards(given: Any) -> int:
+    return values.whole("cards", given, 1, MAX_HAND)
+
+
+@dataclass(frozen=True, repr=False)
+class Census(Shown):
+    """The result of `exact_deadwood`, as the command shows it."""
+
+    cards: int
+    frame: Any
+
+    def to_dict(self) -> dict[str, Any]:
+        hands = int(self.frame["hands"].sum())
+        return {"cards": self.cards, "hands": hands, "counts": self.frame.to_dict("records")}
+
+    def blocks(self) -> list[str | Sheet]:
+        frame = self.frame
+        total = frame["hands"].sum()
+        mean = (frame["deadwood"] * frame["hands"]).sum() / total
+        rows = [
+            [str(deadwood), f"{hands:,}", f"{share:.6%}", f"{cumulative:.6%}"]
+            for deadwood, hands, share, cumulative in frame.itertuples(index=False)
+        ]
+        return [
+            f"All {total:,} {self.cards}-card hands, counted. The mean deadwood is {mean:.4f}.",
+            Sheet("", ["deadwood", "hands", "share", "this or less"], rows, labels=0),
+        ]
 
 
 def count_hands(cards: int, ranks: range = range(1, 14)) -> np.ndarray:

@@ -1,0 +1,19 @@
+"""`ginsim exact`: the deadwood of every hand that can be dealt."""
+
+from typing import Annotated
+
+from typer import Option
+
+import ginsim as gs
+from ginsim.cli import common
+
+
+def exact(
+    cards: Annotated[str, Option(metavar="N", help="The size of the hand, 1 to 11.")] = "10",
+    as_json: common.Json = False,
+) -> None:
+    """Count the hands that have each deadwood: all of them, not a sample."""
+    from ginsim.experiments.exact import Census, read_cards
+
+    size = read_cards(cards)
+    common.show(Census(size, gs.exact_deadwood(size)), as_json)

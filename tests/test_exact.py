@@ -1,0 +1,77 @@
+"""The exact counts, against brute force and against the compiled minimiser."""
+
+import json
+import math
+import subprocess
+import sys
+from collections import Counter
+from itertools import chain, combinations
+
+import naive
+import numpy as np
+import pytest
+
+import ginsim as gs
+from ginsim.experiments.exact import count_hands
+
+
+def short_deck(ranks):
+    return [naive.RANKS[rank - 1] + suit for rank in ranks for suit in naive.SUITS]
+
+
+def every_hand(deck, cards):
+    singles = [naive.to_mask([card]) for card in deck]
+    flat = np.fromiter(chain.from_iterable(combinations(singles, cards)), np.int64)
+    return flat.reshape(-1, cards).sum(axis=1)
+
+
+def as_counter(counts):
+    return Counter({deadwood: hands for deadwood, hands in enumerate(counts.tolist()) if hands})
+
+
+def ginsim(*words):
+    return subprocess.run([sys.executable, "-m", "ginsim", *words], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("cards", "ranks"),
+    [(1, range(1, 14)), (2, range(1, 14)), (3, range(1, 14)), (6, range(8, 12)), (9, range(1, 4))],
+)
+def test_counts_match_brute_force(cards, ranks):
+    hands = combinations(short_deck(ranks), cards)
+    slow = Counter(naive.deadwood(frozenset(hand)) for hand in hands)
+    assert as_counter(count_hands(cards, ranks)) == slow
+
+
+@pytest.mark.parametrize(
+    ("cards", "ranks"),
+    [(5, range(1, 14)), (7, range(7, 14)), (10, range(1, 7)), (11, range(8, 13))],
+)
+def test_counts_match_the_minimiser_on_every_hand(cards, ranks):
+    found = np.bincount(gs.deadwood(every_hand(short_deck(ranks), cards)))
+    assert as_counter(count_hands(cards, ranks)) == as_counter(found)
+
+
+def test_ten_card_hands():
+    table = gs.exact_deadwood().set_index("deadwood")
+    assert table["hands"].sum() == math.comb(52, 10) == 15_820_024_220
+    assert table.loc[0, "hands"] == 136_694
+    # Eight court cards and tens that make no meld, and a pair of nines.
+    assert table.index.max() == 98
+    assert table["cumulative"].iloc[-1] == 1
+    assert table.loc[10, "cumulative"] == pytest.approx(table.loc[:10, "share"].sum())
+
+
+@pytest.mark.parametrize("cards", [0, 12, -1, 2.5, "ten", True, None])
+def test_a_bad_size_is_refused(cards):
+    with pytest.raises(gs.InputError, match="from 1 to 11"):
+        gs.exact_deadwood(cards)
+
+
+def test_the_command():
+    document = json.loads(ginsim("exact", "--cards", "7", "--json").stdout)
+    assert (document["cards"], document["hands"]) == (7, math.comb(52, 7))
+    assert document["counts"] == gs.exact_deadwood(7).to_dict("records")
+    assert "All 22,100 3-card hands" in ginsim("exact", "--cards", "3").stdout
+    refused = ginsim("exact", "--cards", "12")
+    assert (refused.returncode, refused.stdout, refused.stderr.count("\n")) == (2, "", 1)
