@@ -3,7 +3,6 @@
 # ruff: noqa: F401
 from ginsim.authoring.lookup import strategy
 from ginsim.authoring.strategy import Strategy
-from ginsim.core.cards import count, highest, neighbours, rank, same_rank, suit, value
 from ginsim.core.masks import DECK
 from ginsim.engine.view import View
 from ginsim.errors import InputError, Interrupted, StrategyError
@@ -14,7 +13,35 @@ from ginsim.hands import Arrangement, Settlement, arrange, settle
 from ginsim.notation import hand, hand_text
 from ginsim.position import Position
 from ginsim.rules import Rules
+from ginsim.sense.cards import (
+    card,
+    count,
+    first,
+    highest,
+    highest_rank,
+    lowest,
+    neighbours,
+    rank,
+    related,
+    same_rank,
+    same_suit,
+    suit,
+    value,
+    worth,
+)
 from ginsim.sense.deadwood import deadwood
 from ginsim.sense.each import each
-from ginsim.sense.hand import best_discards, deadwood_after_draw, in_melds, melding_cards, unmelded
+from ginsim.sense.hand import (
+    best_discards,
+    deadwood_after_draw,
+    expected_deadwood,
+    in_melds,
+    knock_draws,
+    live,
+    melding_cards,
+    outs,
+    spare_cards,
+    unmelded,
+)
+from ginsim.sense.opponent import danger, deadwood_against, layoffs, meld_ways
 from ginsim.statistics import Estimate

@@ -9,12 +9,14 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from ginsim.core.bits import I64
-from ginsim.notation import card_list
+from ginsim.core.masks import DECK
+from ginsim.notation import Cards, card_list
+from ginsim.sense.helper import plain
 
 
-def each(cards: int) -> Iterator[int]:
+def each(cards: Cards) -> Iterator[int]:
     """The cards one by one, from the lowest bit: `for card in gs.each(view.allowed)`."""
-    return iter(card_list(cards))
+    return iter(card_list(plain("cards", cards) & DECK))
 
 
 class EachType(types.SimpleIteratorType):
@@ -38,7 +40,7 @@ def _type_each(context: Any) -> Any:
 @lower_builtin(each, types.Integer)
 def _begin(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     cards = context.cast(builder, args[0], signature.args[0], types.int64)
-    return cgutils.alloca_once_value(builder, cards)
+    return cgutils.alloca_once_value(builder, builder.and_(cards, I64(DECK)))
 
 
 @lower_builtin("iternext", EachType)

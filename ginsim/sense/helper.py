@@ -1,0 +1,72 @@
+"""Public helpers: inlined into compiled strategies, and forgiving when called from Python."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ginsim import notation, values
+from ginsim.core.cache import KernelCache
+from ginsim.core.jit import HOT, Kernel
+from ginsim.engine.view import View
+from ginsim.errors import InputError
+
+# An argument's name says what it is. All others are cards.
+_NUMBERS = ("limit", "points", "rank", "suit")
+_LARGEST = 1 << 63
+
+
+class Helper(Kernel):
+    """From Python, cards may be text, and an array of masks gives an array of answers."""
+
+    @functools.cached_property
+    def _parameters(self) -> inspect.Signature:
+        return inspect.signature(self.py_func)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        names = self._parameters.parameters
+        try:
+            if kwargs or len(args) != len(names):
+                args = self._parameters.bind(*args, **kwargs).args
+        except TypeError as error:
+            raise InputError(f"gs.{self.__name__}({', '.join(names)}): {error}") from None
+        if any(getattr(each, "ndim", 0) for each in args):
+            each_of = np.frompyfunc(self, len(args), 1)
+            return np.array(each_of(*map(np.asarray, args)).tolist())
+        try:
+            return super().__call__(*map(plain, names, args))
+        except ValueError as error:
+            raise InputError(f"gs.{self.__name__}: {error}") from None
+
+
+def plain(name: str, given: Any) -> Any:
+    """An argument as compiled code would hold it."""
+    if name == "view":
+        if not isinstance(given, View):
+            raise InputError(f"needs the view that a strategy is given, not {given!r}")
+        return given
+    if isinstance(given, int | np.integer) and not values.is_bool(given):
+        if not -_LARGEST <= int(given) < _LARGEST:
+            raise InputError(f"{name} must fit 64 bits, and {given} does not")
+        return int(given)
+    if name in _NUMBERS:
+        raise InputError(f"{name} must be a whole number, not {given!r}")
+    return notation.hand(given)
+
+
+def _compiled(function: Callable[..., Any], inline: bool) -> Callable[..., Any]:
+    options = {"nopython": True, "no_cfunc_wrapper": True, "boundscheck": False, **HOT}
+    compiled = Helper(py_func=function, locals={}, targetoptions=options | {"forceinline": inline})
+    compiled._cache = KernelCache(function.__module__, function.__qualname__)
+    return compiled
+
+
+def helper(function: Callable[..., Any]) -> Callable[..., Any]:
+    return _compiled(function, inline=True)
+
+
+def large_helper(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Called, not inlined, so that a strategy which uses it compiles quickly."""
+    return _compiled(function, inline=False)
