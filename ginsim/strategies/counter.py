@@ -14,7 +14,7 @@ def prospect(hand: int, unseen: int, draws: float) -> float:
     return now - draws * saved / max(gs.count(unseen), 1)
 
 
-def discard(view: gs.View, draws: float = 5.0) -> int:
+def discard(view: gs.View, draws: float = 3.0) -> int:
     least, best = 1e18, gs.first(view.best_discards)
     for card in gs.each(gs.spare_cards(view)):
         cost = prospect(view.hand ^ card, view.unseen, draws)

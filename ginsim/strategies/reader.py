@@ -7,7 +7,7 @@ with what is kept earns `hope`. Common table advice.
 import ginsim as gs
 
 
-def discard(view: gs.View, fear: float = 8.0, hope: float = 1.0) -> int:
+def discard(view: gs.View, fear: float = 8.0, hope: float = 2.0) -> int:
     loose = gs.unmelded(view.hand)
     most, best = -1e18, gs.first(view.best_discards)
     for card in gs.each(gs.spare_cards(view)):

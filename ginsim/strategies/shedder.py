@@ -7,7 +7,7 @@ little. Common table advice.
 import ginsim as gs
 
 
-def take(view: gs.View, low: int = 4) -> bool:
+def take(view: gs.View, low: int = 3) -> bool:
     wanted = gs.value(view.top) <= low or gs.melding_cards(view.hand) & view.top != 0
     return wanted and gs.deadwood_after_draw(view.hand, view.top) < view.deadwood
 

@@ -13,7 +13,7 @@ def chances(view: gs.View, cards: int) -> int:
     return gs.count(gs.melding_cards(cards) & view.unseen)
 
 
-def take(view: gs.View, outs: int = 3, until: int = 4) -> bool:
+def take(view: gs.View, outs: int = 3, until: int = 2) -> bool:
     if greedy.take(view):
         return True
     loose = gs.unmelded(view.hand)
@@ -23,7 +23,7 @@ def take(view: gs.View, outs: int = 3, until: int = 4) -> bool:
     return True
 
 
-def discard(view: gs.View, until: int = 4) -> int:
+def discard(view: gs.View, until: int = 2) -> int:
     spare = gs.spare_cards(view)
     if view.turn < until:
         alone = spare & ~gs.related(gs.unmelded(view.hand))

@@ -13,7 +13,7 @@ DRAGGING_TURN, LAST_CARDS = 20, 4
 
 def knock(
     view: gs.View,
-    early: int = 3,
+    early: int = 2,
     fall: float = 2.0,
     floor: float = 0.2,
     lead: float = 40.0,

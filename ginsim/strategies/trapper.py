@@ -7,7 +7,7 @@ Before turn `early` nobody is likely to spring the trap, so it knocks. Later it 
 import ginsim as gs
 
 
-def knock(view: gs.View, early: int = 3, wait: int = 5, reserve: int = 4) -> bool:
+def knock(view: gs.View, early: int = 3, wait: int = 8, reserve: int = 4) -> bool:
     running_out = view.wall >= 0 and view.stock <= view.wall + reserve
     if view.deadwood == 0 or view.turn < early or view.memory[0] >= wait or running_out:
         return True
