@@ -1,6 +1,7 @@
 """The public names. `ginsim/__init__.py` reads this list; only type checkers import it."""
 
 # ruff: noqa: F401
+from ginsim import plots
 from ginsim.authoring.lookup import strategy
 from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import DECK

@@ -106,7 +106,7 @@ def _coded(setup: Setup, batch: Batch, name: str) -> tuple[Array, list[Any]]:
     return column.astype(np.int64) - low, labels
 
 
-def _game_features(setup: Setup, games: Array) -> Array:
+def game_features(setup: Setup, games: Array) -> Array:
     """A row for each feature, a column for each trial."""
     winner, total = games["winner"], games["total"]
     decided, odd = winner >= 0, winner % 2 == 1
@@ -158,7 +158,7 @@ class Tallies:
             tallies.groups[names] = grouped_moments(setup, batch.rounds, keys)
         tallies.sums["rounds"] = round_moments(setup, batch.rounds)[0]
         if setup.plays_games:
-            tallies.sums["games"] = plain_moments(_game_features(setup, batch.games))
+            tallies.sums["games"] = plain_moments(game_features(setup, batch.games))
         if setup.counters:
             tallies.sums["counters"] = plain_moments(_counter_features(setup, batch))
         return tallies
@@ -178,8 +178,8 @@ class Tallies:
         tally.add_cross_moments(batch.rounds, lookup, theirs.rounds, other, mirrored, cross)
         self.cross["rounds"] = cross.astype(np.int64)
         if setup.plays_games:
-            mine = _game_features(setup, batch.games)
-            self.cross["games"] = _cross(mine, _game_features(baseline, theirs.games))
+            mine = game_features(setup, batch.games)
+            self.cross["games"] = _cross(mine, game_features(baseline, theirs.games))
 
     def add(self, other: "Tallies") -> None:
         add_into(self.sums, other.sums)

@@ -1,0 +1,147 @@
+"""Estimates that need a run's rows in order, read a piece at a time.
+
+Each is a DataFrame with `mean`, `low`, `high` and `n`. The trial stays the independent sample.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ginsim import statistics, values
+from ginsim.engine import state
+from ginsim.errors import InputError
+from ginsim.experiments.simulate import Run
+from ginsim.runs import columns, metrics, tallies
+from ginsim.runs.job import Setup
+from ginsim.statistics import Estimate, Ratio
+
+_FIRST_CHECK, _CHECKS = 30, 60
+_LARGE_DEADWOOD = 30
+
+
+def deadwood_by_turn(run: Run) -> Any:
+    """Each player's mean deadwood after that many own turns, in the rounds that got so far."""
+    if not run.played.plan.turns:
+        raise InputError("deadwood by turn needs every turn: simulate with turns=True")
+
+    def seen(turns: Any) -> Any:
+        """What was held before the first turn, and after each."""
+        after = pd.DataFrame(
+            {
+                "player": turns["player"],
+                "turn": turns["turn"] + 1,
+                "trial": _trials(run.setup, turns),
+                "value": turns["deadwood_after"],
+            }
+        )
+        dealt = after.assign(turn=0, value=turns["deadwood"])[turns["turn"] == 0]
+        return pd.concat([dealt, after])
+
+    ratios = _ratios(map(seen, _pieces(run, "turns")), ["player", "turn"])
+    found = {key: statistics.mean(ratio, _LARGE_DEADWOOD) for key, ratio in ratios.items()}
+    return _frame(["player", "turn"], found)
+
+
+def win_chance(run: Run, player: int = 0, step: int | None = None) -> Any:
+    """How often `player` went on to win the game, by the score before a round.
+
+    `score` and `opponent_score` (the leading opponent's) are the starts of bands `step` wide.
+    """
+    setup, target = run.setup, run.rules.target
+    if not setup.plays_games:
+        raise InputError("the chance of winning needs whole games: simulate with games=")
+    player = values.whole("player", player, 0, len(setup.players) - 1)
+    width = score_step(target) if step is None else values.whole("step", step, 1, target)
+    side = player % 2 if setup.tables > 1 else player
+
+    def seen(rounds: Any) -> Any:
+        game = rounds["game"].to_numpy()[:: setup.tables]
+        gains = pd.DataFrame(_gains(setup, rounds))
+        after = gains.groupby(game).cumsum() + (setup.scores[: gains.shape[1]] or 0)
+        before = after - gains
+        return pd.DataFrame(
+            {
+                "score": before[side] // width * width,
+                "opponent_score": before.drop(columns=side).max(axis=1) // width * width,
+                "trial": game // setup.seatings,
+                "value": after[side].groupby(game).transform("last") >= target,
+            }
+        )
+
+    keys = ["score", "opponent_score"]
+    ratios = _ratios(map(seen, _pieces(run, "rounds")), keys)
+    return _frame(keys, {key: statistics.share(ratio) for key, ratio in ratios.items()})
+
+
+def score_step(target: int) -> int:
+    """A round number that cuts the way to the target into seven bands or fewer."""
+    steps = (digit * 10**power for power in range(12) for digit in (1, 2, 2.5, 5))
+    return next(int(step) for step in steps if step == int(step) and step * 7 >= target)
+
+
+def convergence(run: Run, metric: str) -> Any:
+    """The estimate after the first `played` games or loose rounds, for growing `played`."""
+    setup = run.setup
+    every = {n: m for n, m in metrics.metrics_of(setup).items() if m.source != "counters"}
+    figure = every[values.choice("metric", metric, every)]
+    trials = run.played.trials
+    checks = np.unique(np.geomspace(min(_FIRST_CHECK, trials), trials, _CHECKS).round().astype(int))
+    between: dict[int, Any] = {}
+    for piece in _pieces(run, figure.source):
+        cuts = np.searchsorted(_trials(setup, piece), [0, *checks])
+        for check, begin, end in zip(checks.tolist(), cuts, cuts[1:], strict=False):
+            if end > begin:
+                part = _moments(setup, figure.source, piece.iloc[begin:end])
+                tallies.add_into(between, {check: part})
+    so_far = zip(between, np.cumsum(list(between.values()), axis=0), strict=True)
+    return _frame(["played"], {(n * setup.seatings,): figure.estimate(sums) for n, sums in so_far})
+
+
+def _moments(setup: Setup, source: str, frame: Any) -> Any:
+    if source == "rounds":
+        return tallies.round_moments(setup, columns.rows_from(setup, frame))[0]
+    games = np.zeros(len(frame), state.GAME_ROW)
+    games["winner"] = frame["winner"].to_numpy(np.int8, na_value=state.NOBODY)
+    games["rounds"] = frame["rounds"]
+    for player in range(len(setup.players)):
+        games["total"][:, player] = frame[f"total_{player}"]
+    return tallies.plain_moments(tallies.game_features(setup, games))
+
+
+def _gains(setup: Setup, rounds: Any) -> Any:
+    """What each deal added to the score of each player, or with partners of each side."""
+    winner = rounds["winner"].to_numpy(np.int64, na_value=state.NOBODY)
+    points = rounds["points"].to_numpy(np.int64)
+    if setup.tables == 1:
+        return (winner[:, None] == np.arange(len(setup.players))) * points[:, None]
+    lead = np.where(winner % 2, -points, points).reshape(-1, 2).sum(axis=1)
+    return np.maximum(np.column_stack([lead, -lead]), 0)
+
+
+def _pieces(run: Run, table: str) -> Iterator[Any]:
+    if run.played.rows is None:
+        raise InputError("this run kept only its tallies: run it with keep=True, or store it")
+    return run.played.rows.pieces(table)
+
+
+def _trials(setup: Setup, frame: Any) -> Any:
+    return frame["game" if setup.plays_games else "round"].to_numpy() // setup.seatings
+
+
+def _ratios(pieces: Iterable[Any], keys: list[str]) -> dict[tuple[int, ...], Ratio]:
+    """The mean `value` by `keys`, from frames of whole trials that also have `trial`."""
+    sums: dict[tuple[int, ...], Any] = {}
+    for piece in pieces:
+        by_trial = piece.astype("int64").groupby([*keys, "trial"])["value"]
+        total, base = by_trial.sum(), by_trial.size()
+        parts = [total, base, total**2, total * base, base**2, base * 0 + 1]
+        summed = pd.concat(parts, axis=1).groupby(level=keys).sum()
+        tallies.add_into(sums, dict(zip(summed.index, summed.to_numpy(), strict=True)))
+    return {key: Ratio.from_sums(*sums[key].tolist()) for key in sorted(sums)}
+
+
+def _frame(keys: list[str], found: dict[Any, Estimate]) -> Any:
+    rows = [(*key, each.mean, each.low, each.high, each.n) for key, each in found.items()]
+    return pd.DataFrame(rows, columns=[*keys, "mean", "low", "high", "n"])

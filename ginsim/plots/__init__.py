@@ -1,0 +1,48 @@
+"""Figures of results. Each plot takes `ax=` and returns the axes that it drew on.
+
+For figures of your own in the same look, draw inside `with style():`, with the help of `series`,
+`label`, `legend`, `plain` and `ginsim.plots.marks`, and write them with `save`.
+"""
+
+from ginsim.plots import marks
+from ginsim.plots.exact import exact_deadwood
+from ginsim.plots.look import COLOURS, STYLE, label, legend, plain, save, series, style
+from ginsim.plots.pages import overview
+from ginsim.plots.progress import convergence, deadwood_by_turn, win_chance
+from ginsim.plots.runs import (
+    by_group,
+    deadwood_at_knock,
+    deadwood_dealt,
+    distribution,
+    margin_sources,
+    outcomes,
+    points,
+    round_length,
+    wins,
+)
+
+__all__ = [
+    "COLOURS",
+    "STYLE",
+    "by_group",
+    "convergence",
+    "deadwood_at_knock",
+    "deadwood_by_turn",
+    "deadwood_dealt",
+    "distribution",
+    "exact_deadwood",
+    "label",
+    "legend",
+    "margin_sources",
+    "marks",
+    "outcomes",
+    "overview",
+    "plain",
+    "points",
+    "round_length",
+    "save",
+    "series",
+    "style",
+    "win_chance",
+    "wins",
+]

@@ -1,0 +1,36 @@
+"""The plot of `gs.exact_deadwood`."""
+
+import math
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from ginsim.errors import InputError
+from ginsim.plots import marks
+from ginsim.plots.look import COLOURS, drawing, label
+
+
+def is_exact(table: Any) -> bool:
+    return {"deadwood", "hands"} <= set(getattr(table, "columns", ()))
+
+
+def exact_deadwood(table: Any, cumulative: bool = False, *, ax: Axes | None = None) -> Axes:
+    """The share of all hands with each deadwood; or with that or less, on a logarithmic scale."""
+    if not is_exact(table):
+        raise InputError(
+            f"this plot takes what gs.exact_deadwood returns, not {type(table).__name__}"
+        )
+    hands = table.set_index("deadwood")["hands"]
+    total = int(hands.sum())
+    cards = next((f" of {size} cards" for size in range(12) if math.comb(52, size) == total), "")
+    note = f"All {total:,} hands{cards}, counted: no sampling error"
+    with drawing(ax) as ax:
+        if cumulative:
+            ax.step(hands.index, hands.cumsum() / total, where="post", color=COLOURS[0], ls="-")
+            ax.set_yscale("log")
+            title, y = "Chance of this deadwood or less", "Share of hands (logarithmic)"
+        else:
+            marks.histogram(ax, (hands / total).to_frame("mean"))
+            title, y = "Deadwood of a dealt hand", "Share of hands"
+        label(ax, title, note, "Deadwood (points)", y)
+    return ax

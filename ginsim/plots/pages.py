@@ -1,0 +1,116 @@
+"""The plots that suit each kind of result, and one figure that holds the main ones."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from ginsim.display import with_interval
+from ginsim.errors import InputError
+from ginsim.experiments.compare import Comparison
+from ginsim.experiments.simulate import Run
+from ginsim.plots import exact, look, progress, runs, words
+
+# What `overview` draws of a simulation that is not split, and so what one without rows must tally.
+HISTOGRAMS = ("turns", "points")
+
+
+@dataclass(frozen=True)
+class Page:
+    """Each plot is a function of `ax=`. An overview has the `main` ones, and a report all."""
+
+    title: str
+    finding: str
+    main: list[Callable[..., Any]]
+    more: list[Callable[..., Any]]
+    size: tuple[float, float] = look.SIZE
+
+
+def page_of(result: Any) -> Page:
+    if isinstance(result, Run):
+        return _run_page(result)
+    if exact.is_exact(result):
+        both = [partial(exact.exact_deadwood, result, cumulative) for cumulative in (False, True)]
+        return Page("", "", list(both), [])
+    raise InputError(f"there is no plot of a {type(result).__name__}: give an experiment's result")
+
+
+def _run_page(run: Run) -> Page:
+    def can_split(*names: str) -> bool:
+        return run.played.rows is not None or names in run.played.tallies[0].groups
+
+    has_rows, by = run.played.rows is not None, run.by
+    of_run: dict[Callable[..., Any], bool] = {
+        runs.wins: True,
+        runs.outcomes: True,
+        runs.round_length: can_split("turns"),
+        runs.points: can_split("points"),
+        runs.deadwood_dealt: has_rows and run.round_count >= len(run.strategies) * 10,
+        runs.deadwood_at_knock: has_rows,
+        progress.deadwood_by_turn: has_rows and run.played.plan.turns,
+        progress.win_chance: has_rows and run.setup.plays_games,
+        progress.convergence: has_rows,
+    }
+    plots: list[Callable[..., Any]] = [partial(plot, run) for plot, can in of_run.items() if can]
+    count = 2 + can_split("turns") + can_split("points")
+    if isinstance(run, Comparison):
+        plots.insert(1, partial(runs.margin_sources, run))
+        count, finding = 2, run.verdict
+        if by:
+            plots[2:2] = [
+                partial(runs.by_group, run, "round_win_rate", by),
+                partial(runs.margin_sources, run, by),
+            ]
+            count = 4
+    else:
+        finding = _leader(run)
+        if by:
+            split = ("round_win_rate", "turns", "points")
+            plots[:0] = [partial(runs.by_group, run, metric, by) for metric in split]
+            plots.insert(0, partial(runs.outcomes, run, by))
+            count = 4
+    title = f"{' vs '.join(run.strategies)} under {run.rules}"
+    return Page(title, f"{finding} Seed {run.seed}.", plots[:count], plots[count:])
+
+
+def _leader(run: Run) -> str:
+    name = "game_win_rate_0" if run.setup.plays_games else "round_win_rate_0"
+    mean, interval = with_interval(run.estimate(name), share=True)
+    who = words.player(run.setup, 0)
+    return f"{who} wins {mean} of {words.size(run)} (95% interval {interval})."
+
+
+def overview(result: Any, path: str | os.PathLike[str] | None = None) -> Figure:
+    """The main plots of any result in one figure, as `--plot` draws it; saved if given a path."""
+    target: Path | None = None if path is None else look.check_path(path)
+    page = page_of(result)
+    across = min(len(page.main), 2)
+    down = -(-len(page.main) // across)
+    width = page.size[0] * across
+    title = look.plain(page.title, int(width * 8.5))
+    finding = page.finding
+    if hasattr(result, "played") and result.played.interrupted:
+        finding += " Interrupted: this is what was finished."
+    finding = look.plain(finding, int(width * 13))
+    title_inches = 0.23 * len(title.splitlines())
+    head = title_inches + 0.17 * len(finding.splitlines()) + 0.25 * bool(title)
+    size = (width, page.size[1] * down + head)
+    with look.style():
+        # A figure that is only saved stays out of pyplot, which would keep it and need a display.
+        figure = look.new_figure(size) if target is None else Figure(size)
+        gaps: dict[str, Any] = {"w_pad": 0.12, "h_pad": 0.1, "wspace": 0.04, "hspace": 0.04}
+        figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - head / size[1]), **gaps)
+        left, top = 0.12 / width, 1 - 0.14 / size[1]
+        figure.text(left, top, title, va="top", fontsize=13, fontweight="bold")
+        below = top - (title_inches + 0.05) / size[1]
+        figure.text(left, below, finding, va="top", fontsize=9.5, color=look.GREY)
+        grid = figure.add_gridspec(down, across)
+        for place, plot in enumerate(page.main):
+            plot(ax=figure.add_subplot(grid[place]))
+    if target is not None:
+        look.save(figure, target)
+    return figure

@@ -1,0 +1,98 @@
+"""Plots that follow a round, a game or a run as it goes. They need the run's rows."""
+
+from matplotlib import ticker
+from matplotlib.axes import Axes
+
+from ginsim import values
+from ginsim.display import with_interval
+from ginsim.experiments import curves
+from ginsim.experiments.simulate import Run
+from ginsim.plots import marks, words
+from ginsim.plots.look import COLOURS, GREY, drawing, label, legend
+from ginsim.runs import metrics
+
+_ENOUGH = 30
+
+
+def deadwood_by_turn(run: Run, *, ax: Axes | None = None) -> Axes:
+    """Each player's mean deadwood, turn by turn. Simulate with `turns=True`."""
+    words.require_run(run)
+    table = curves.deadwood_by_turn(run)
+    least = min(max(_ENOUGH, table["n"].max() // 100), table["n"].max())
+    by_player = table[table["n"] >= least].set_index("turn").groupby("player")
+    named = [(words.player(run.setup, player), own) for player, own in by_player]
+    with drawing(ax) as ax:
+        marks.lines(ax, named)
+        ax.set_ylim(bottom=0)
+        label(
+            ax,
+            "Deadwood by turn",
+            f"{words.sample(run, marks.intervals(named))}\nOver the rounds that got so far, while there are {least:,}",
+            "Own turns played",
+            "Mean deadwood (points)",
+        )
+    return ax
+
+
+def win_chance(
+    run: Run, player: int = 0, step: int | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """A player's chance of winning the game, by the score before a round, in bands of `step`."""
+    words.require_run(run)
+    table = curves.win_chance(run, player, step)
+    target, name = run.rules.target, words.player(run.setup, int(player))
+    width = int(step or curves.score_step(target))
+
+    def band(start: int) -> str:
+        end = min(start + width, target) - 1
+        return f"{start}–{end}" if end > start else str(start)
+
+    own, theirs = (sorted(set(table[key])) for key in ("score", "opponent_score"))
+    table.index = list(
+        zip(table["opponent_score"].map(band), table["score"].map(band), strict=True)
+    )
+    two_sides = "margin" in metrics.metrics_of(run.setup)
+    with drawing(ax) as ax:
+        marks.heat_map(
+            ax,
+            table,
+            [band(start) for start in reversed(theirs)],
+            [band(start) for start in own],
+            scale="Games won",
+            share=True,
+            centre=0.5 if two_sides else None,
+        )
+        label(
+            ax,
+            f"Chance that {name} wins, by score",
+            f"{words.size(run)}; per cent, ± the 95% interval",
+            f"Score of {name} before a round",
+            "Opponent's score" if two_sides else "Leading opponent's score",
+        )
+    return ax
+
+
+def convergence(run: Run, metric: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """How an estimate settles as the run goes on; by default, player 0's win rate."""
+    words.require_run(run)
+    every = metrics.metrics_of(run.setup)
+    default = "game_win_rate_0" if run.setup.plays_games else "round_win_rate_0"
+    name = values.choice("metric", metric or default, every)
+    table, share = curves.convergence(run, name), every[name].is_share
+    final = run.estimate(name)
+    with drawing(ax) as ax:
+        x = table["played"]
+        band = ax.fill_between(x, table["low"], table["high"], color=COLOURS[0], alpha=0.2, lw=0)
+        (line,) = ax.plot(x, table["mean"], color=COLOURS[0], ls="-", marker="o", markevery=[-1])
+        end = ax.axhline(final.mean, color=GREY, linewidth=0.8, linestyle="--")
+        ending = "final: {} ({})".format(*with_interval(final, share))
+        legend(ax, [((band, line), "estimate so far"), (end, ending)])
+        ax.set_xscale("log")
+        ax.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
+        ax.xaxis.set_minor_formatter(ticker.NullFormatter())
+        if share:
+            marks.percent(ax.yaxis)
+        played = f"{words.capital(run.unit)} played"
+        note = f"{words.size(run)}; the band is the 95% interval"
+        label(ax, "Convergence", note, played, words.metric(run.setup, name))
+    return ax

@@ -1,0 +1,70 @@
+"""What figures call things."""
+
+import re
+
+from ginsim.errors import InputError
+from ginsim.experiments.result import Result
+from ginsim.experiments.simulate import Run
+from ginsim.runs import metrics
+from ginsim.runs.job import Setup
+
+_COLUMNS = {
+    "knock_limit": "Knock limit (deadwood points)",
+    "turns": "Turns in the round, by all players",
+    "points": "Points scored in the round",
+    "upcard": "First upcard",
+    "first": "First player",
+    "start_deadwood": "Deadwood dealt (points)",
+    "deadwood": "Deadwood at the end (points)",
+}
+
+
+def require(result: object, kind: type, made_by: str) -> None:
+    if not isinstance(result, kind):
+        raise InputError(f"this plot takes the result of {made_by}, not {type(result).__name__}")
+
+
+def require_run(result: object) -> None:
+    require(result, Run, "gs.simulate or gs.compare")
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def spaced(names: tuple[str, ...]) -> str:
+    return " and ".join(name.replace("_", " ") for name in names)
+
+
+def player(setup: Setup, number: int) -> str:
+    """The strategy's name, with the player's number where two have the same."""
+    name = setup.labels[number]
+    return f"{name} (player {number})" if setup.labels.count(name) > 1 else name
+
+
+def column(setup: Setup, name: str) -> str:
+    if own := re.fullmatch(r"((?:start_)?deadwood)_(\d)", name):
+        return f"{_COLUMNS[own[1]]}: {player(setup, int(own[2]))}"
+    return _COLUMNS.get(name, capital(spaced((name,))))
+
+
+def metric(setup: Setup, name: str) -> str:
+    """A figure with its unit, and whose it is."""
+    figure = metrics.metrics_of(setup)[name]
+    if name[-1].isdigit():
+        return f"{capital(figure.title)}: {player(setup, int(name[-1]))}"
+    if "margin" in name or name.endswith("_share"):
+        unit = ", points a round" if name.startswith("margin_") else ""
+        return f"{capital(figure.title)}{unit}: {player(setup, 0)}"
+    if figure.is_share and " " not in figure.title.replace("big ", ""):
+        return f"Share of rounds: {figure.title}"
+    return capital(figure.title)
+
+
+def size(result: Result) -> str:
+    return f"{result.size:,} {result.unit}"
+
+
+def sample(run: Run, intervals: str = "95% intervals") -> str:
+    rounds = f"{run.round_count:,} rounds in " if run.setup.plays_games else ""
+    return f"{rounds}{size(run)}; {intervals}"
