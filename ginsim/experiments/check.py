@@ -1,0 +1,184 @@
+"""`gs.check_strategy`: is a strategy legal everywhere, reproducible, and how fast?"""
+
+import shlex
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from ginsim import values
+from ginsim.authoring import lookup
+from ginsim.authoring.lookup import StrategyLike
+from ginsim.authoring.strategy import Strategy
+from ginsim.display import Sheet, Shown
+from ginsim.engine.state import STALLED, Array
+from ginsim.errors import StrategyError
+from ginsim.experiments.result import rules_arguments, strategy_arguments
+from ginsim.rules import PRESETS, Rules, RulesLike, as_rules
+from ginsim.runs.job import Job, choose_seed, make_job
+from ginsim.runs.match import Match
+
+_TABLES = ((2, "all"), (3, "all"), (4, "all"), (3, "dealer-out"), (4, "partners"))
+_OPPONENTS = ("greedy", "random")  # the second makes for long rounds and odd piles
+_MOST_ROUNDS = 100_000
+_REPLAYED_SHARE = 10  # one round in so many is played again, and in Python
+_SECONDS_TIMED = 0.05
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    result: str  # passed, FAILED or skipped; or measured, for what cannot fail
+    detail: str
+
+
+@dataclass(frozen=True, repr=False)
+class StrategyCheck(Shown):
+    """What `check_strategy` found. It is true when no check failed."""
+
+    strategy: str
+    seed: int
+    findings: tuple[Finding, ...]
+    rounds_per_second: float | None
+
+    @property
+    def failures(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.result == "FAILED"]
+
+    def __bool__(self) -> bool:
+        return not self.failures
+
+    def raise_for_failure(self) -> None:
+        if not self:
+            reasons = "; ".join(f"{each.check}: {each.detail}" for each in self.failures)
+            raise StrategyError(f"{self.strategy} fails its check. {reasons}")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"passed": bool(self), **asdict(self), "findings": list(map(asdict, self.findings))}
+
+    def blocks(self) -> list[str | Sheet]:
+        rows = [[each.check, each.result, each.detail] for each in self.findings]
+        return [
+            f"{self.strategy} {'passes' if self else 'FAILS'} its check, with seed {self.seed}.",
+            Sheet("", ["check", "result", "detail"], rows, labels=3),
+        ]
+
+
+def check_strategy(
+    strategy: StrategyLike,
+    rules: RulesLike = None,
+    *,
+    rounds: int | str = 100,
+    seed: int | None = 0,
+    raises: bool = True,
+) -> StrategyCheck:
+    """Checks that a strategy is legal, reproducible, and the same compiled and in Python.
+
+    It plays the first `rounds` rounds of games under every preset at every table, or under
+    `rules` alone. A failure raises `StrategyError`; with `raises=False` the report is false.
+    """
+    mine, seed = lookup.strategy(strategy), choose_seed(seed)
+    count = values.whole("rounds", rounds, 1, _MOST_ROUNDS)
+    variants = list(_every_variant()) if rules is None else [as_rules(rules)]
+    jobs = [_job(mine, other, each, seed) for each in variants for other in _OPPONENTS]
+    played: list[Array] = []
+    rate: float | None = None
+    again = -(-count // _REPLAYED_SHARE)
+
+    def legal() -> str:
+        played.extend(_first_rounds(job, count) for job in jobs)
+        rows = np.concatenate([each["outcome"] for each in played])
+        return (
+            f"{len(rows):,} rounds against {' and '.join(_OPPONENTS)}, under {len(variants)} "
+            f"variant{'s' * (len(variants) > 1)} of rules and table; "
+            f"{np.sum(rows == STALLED):,} of them stalled"
+        )
+
+    def reproducible() -> str:
+        advice = "Draw random numbers from view.random(), and keep state in view.memory"
+        return _replay(jobs, played, again, "when played again", advice)
+
+    def same_in_python() -> str:
+        plain = [Job(job.setup, (mine.in_python(), *job.strategies[1:])) for job in jobs]
+        advice = "Compiled integers wrap at 64 bits, and compiled code freezes its globals"
+        return _replay(plain, played, again, "in Python", advice)
+
+    def speed() -> str:
+        nonlocal rate
+        timed, seconds = _time(jobs[0])
+        rate = timed / seconds
+        return (
+            f"{timed:,} rounds in {seconds:.2f} s ({rate:,.0f} a second) on one thread, "
+            f"against {_OPPONENTS[0]}"
+        )
+
+    checks = {"legal": legal, "reproducible": reproducible, "same in Python": same_in_python}
+    findings: list[Finding] = []
+    for name, check in (checks | {"speed": speed}).items():
+        if any(each.result == "FAILED" for each in findings):
+            findings.append(Finding(name, "skipped", "an earlier check failed"))
+        else:
+            findings.append(_attempt(name, check))
+    report = StrategyCheck(mine.label, seed, tuple(findings), rate)
+    if raises:
+        report.raise_for_failure()
+    return report
+
+
+def _every_variant() -> Iterator[Rules]:
+    for name in PRESETS:
+        for players, table in _TABLES:
+            yield Rules.preset(name, players=players, table=table)
+    for size in (3, 5):
+        yield Rules.preset("standard", hand_size=size)
+
+
+def _job(mine: Strategy, other: str, rules: Rules, seed: int) -> Job:
+    return make_job([mine, *[other] * (rules.player_count - 1)], rules, seed, plays_games=True)
+
+
+def _first_rounds(job: Job, count: int) -> Array:
+    match = Match(job)
+    try:
+        return next(match.deals(0, count, count * job.setup.tables)).rounds
+    except StrategyError as error:
+        raise StrategyError(f"{error}, with {_command(job)}") from error.__cause__
+
+
+def _command(job: Job) -> str:
+    words = [*strategy_arguments(job.setup.players), *rules_arguments(job.setup.rules)]
+    return shlex.join(["ginsim", "simulate", *words])
+
+
+def _replay(jobs: Sequence[Job], played: Sequence[Array], count: int, how: str, advice: str) -> str:
+    total = 0
+    for job, before in zip(jobs, played, strict=True):
+        after = _first_rounds(job, count)
+        shared = min(len(before), len(after))
+        if len(differing := np.flatnonzero(before[:shared] != after[:shared])):
+            raise StrategyError(
+                f"game {before['number'][differing[0]]} of `{_command(job)} --seed "
+                f"{job.setup.seed}` went differently {how}. {advice}"
+            )
+        total += shared
+    return f"{total:,} rounds went the same way {how}"
+
+
+def _attempt(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, "measured" if name == "speed" else "passed", check())
+    except StrategyError as error:
+        return Finding(name, "FAILED", str(error))
+
+
+def _time(job: Job) -> tuple[int, float]:
+    """A number of rounds large enough to time, and the seconds that they took."""
+    match, count = Match(job), 4
+    while True:
+        started = time.perf_counter()
+        timed = len(next(match.deals(0, count, count)).rounds)
+        if (seconds := time.perf_counter() - started) > _SECONDS_TIMED:
+            return timed, seconds
+        count *= 4

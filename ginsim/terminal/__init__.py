@@ -1,0 +1,1 @@
+"""Play at the terminal: a person is one more strategy on the same engine."""

@@ -1,0 +1,165 @@
+"""The person's three decisions, read from the keyboard."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import ginsim as gs
+from ginsim import notation
+from ginsim.authoring.strategy import Strategy
+from ginsim.engine.view import View, table_of
+from ginsim.errors import InputError
+from ginsim.notation import hand_text
+from ginsim.terminal.screen import Screen, by_rank, say
+
+HELP = """\
+  t, take       take the card on offer
+  d, draw       draw from the stock (p, pass on the first offer)
+  7H, 10s       discard that card
+  knock 7H      discard it and knock; `knock` alone picks the best card
+  y, n          whether to knock, when you may
+  h, hint       advice on this decision
+  hand, table   your cards; the pile, the stock and what opponents took
+  score         the score so far
+  q, quit       leave the game"""
+
+_TAKES = {"t": True, "take": True, "d": False, "draw": False, "p": False, "pass": False}
+_KNOCKS = {"y": True, "yes": True, "k": True, "knock": True, "gin": True, "n": False, "no": False}
+
+
+class Quit(BaseException):
+    """The person has left. It is no Exception, so that it is not taken for a strategy's fault."""
+
+
+def hint(view: View, adviser: Strategy) -> str:
+    """What the adviser would do."""
+    if not view.drawn:
+        move = f"take {hand_text(view.top)}" if adviser.take(view) else "leave it"
+    elif view.discard or (view.big_gin_bonus >= 0 and gs.deadwood(view.hand) == 0):
+        move = "knock" if adviser.knock(view) else "play on"
+    else:
+        move = f"discard {hand_text(adviser.discard(view))}"
+    return f"{adviser.label} would {move}."
+
+
+class Person:
+    """Asks until the answer is legal. `screen` is set once the table is known."""
+
+    screen: Screen
+
+    def __init__(self, adviser: Strategy) -> None:
+        self._adviser = adviser
+        self._knocking = False  # said so along with the discard
+        self._table: Any = None
+        self._answers: list[int] = []
+        self._repeated = 0
+
+    def strategy(self) -> Strategy:
+        return Strategy(
+            "you",
+            take=lambda view: self._decide(self._take, view),
+            discard=lambda view: self._decide(self._discard, view),
+            knock=lambda view: self._decide(self._knock, view),
+            compiled=False,
+        )
+
+    def begin_game(self) -> None:
+        self._answers.clear()
+
+    def _decide(self, decision: Callable[[View], int], view: View) -> int:
+        if self._table is None:
+            self._table = table_of(view)
+        if table_of(view) is not self._table:
+            # The game is being played again, to find the line at which an opponent failed.
+            self._repeated += 1
+            return self._answers[self._repeated - 1]
+        self.screen.catch_up(view)
+        self._answers.append(decision(view))
+        return self._answers[-1]
+
+    def _take(self, view: View) -> int:
+        say()
+        self.screen.hand(view.hand)
+        otherwise = "pass (p)" if view.first_offer else f"draw from the stock of {view.stock} (d)"
+        prompt = f"Take {hand_text(view.top)} (t) or {otherwise}?"
+        slip = f"Type t to take {hand_text(view.top)}, or {otherwise[-2]} to leave it"
+        return self._ask(view, prompt, lambda typed: _one_of(_TAKES, typed, slip))
+
+    def _discard(self, view: View) -> int:
+        say(f"You {'take' if view.took else 'draw'} {hand_text(view.drawn)}.")
+        self.screen.hand(view.hand)
+        if view.knock_discards:
+            say(f"You may knock after discarding: {by_rank(view.knock_discards)}")
+        return self._ask(view, "Discard which card?", lambda typed: self._read_card(view, typed))
+
+    def _read_card(self, view: View, typed: str) -> int:
+        word, _, rest = typed.partition(" ")
+        self._knocking = word in ("knock", "gin")
+        if self._knocking and not view.knock_discards:
+            raise InputError(
+                f"You cannot knock: your best discard leaves {view.deadwood}, and the limit is "
+                f"{view.knock_limit}"
+            )
+        if self._knocking and not rest:
+            return gs.first(view.best_discards)
+        if not self._knocking and (not typed or typed in _TAKES):
+            raise InputError(f"Name a card, such as {hand_text(gs.first(view.allowed))}")
+        card = notation.card(rest if self._knocking else typed, "a discard")
+        if not card & view.hand:
+            raise InputError(f"You do not hold {hand_text(card)}")
+        if not card & view.allowed:
+            raise InputError(f"You have just taken {hand_text(card)}, and must keep it this turn")
+        if self._knocking and not card & view.knock_discards:
+            raise InputError(f"To knock, discard one of {by_rank(view.knock_discards)}")
+        return card
+
+    def _knock(self, view: View) -> int:
+        if self._knocking:
+            self._knocking = False
+            return True
+        if view.discard:
+            question = f"Knock with {view.deadwood}?" if view.deadwood else "Go gin?"
+        else:
+            self.screen.hand(view.hand)
+            question = f"With {hand_text(view.drawn)} every card melds. Go big gin?"
+        slip = "Type y to knock, or n to play on"
+        return self._ask(view, f"{question} (y/n)", lambda typed: _one_of(_KNOCKS, typed, slip))
+
+    def _ask(self, view: View, prompt: str, read: Callable[[str], int]) -> int:
+        commands: dict[str, Callable[[], None]] = {
+            **dict.fromkeys(("help", "?"), lambda: say(HELP)),
+            **dict.fromkeys(("hint", "h"), lambda: say(hint(view, self._adviser))),
+            **dict.fromkeys(("table", "pile"), lambda: self.screen.table(view)),
+            "hand": lambda: self.screen.hand(view.hand),
+            "score": self.screen.score,
+        }
+        while True:
+            typed = _read_line(prompt)
+            try:
+                if typed not in commands:
+                    return read(typed)
+                commands[typed]()
+            except InputError as slip:
+                say(f"{str(slip)[0].upper()}{str(slip)[1:]}. Type help for the commands.")
+
+
+def _one_of(answers: dict[str, bool], typed: str, slip: str) -> int:
+    if typed not in answers:
+        raise InputError(slip)
+    return answers[typed]
+
+
+def _read_line(prompt: str) -> str:
+    try:
+        typed = input(f"{prompt} ") if sys.stdin else "quit"
+    except EOFError:
+        say()
+        raise Quit from None
+    except UnicodeDecodeError:
+        return ""
+    if sys.stdin and not sys.stdin.isatty():
+        say(ascii(typed)[1:-1])  # a terminal would have echoed it
+    typed = " ".join(typed.lower().split())
+    if typed in ("q", "quit", "exit"):
+        raise Quit
+    return typed

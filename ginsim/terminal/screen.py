@@ -1,0 +1,168 @@
+"""What the person at the terminal is told, and the running score."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+import ginsim as gs
+from ginsim.engine.view import View, seat_of, table_of
+from ginsim.files.history import Line
+from ginsim.notation import card_list, hand_text
+from ginsim.runs.job import Setup
+
+YOU = 0
+
+Move = tuple[int, str, str]  # the player, the action and its card
+
+
+def say(text: str = "") -> None:
+    styled = Text(text)
+    styled.highlight_regex(r"\b[2-9ATJQK][DH]\b", "red")
+    Console(soft_wrap=True).print(styled)
+
+
+def by_rank(cards: int | str) -> str:
+    return hand_text(sorted(card_list(cards), key=gs.rank))
+
+
+def in_melds(melds: Sequence[int | str], loose: int) -> str:
+    return "  ".join(filter(None, [*(f"[{hand_text(meld)}]" for meld in melds), by_rank(loose)]))
+
+
+def moves_so_far(view: View) -> list[Move]:
+    """The round's finished moves, as a history lists them, without the cards drawn unseen."""
+    table = table_of(view)
+    order = [int(table.first)]
+    while len(order) < table.seated:
+        order.append(int(table.seats[order[-1]].next))
+    moves = [(player, "pass", "") for player in order[: table.passes]]
+    for turn, discard in enumerate(view.discards):
+        player, taken = order[(table.passes + turn) % len(order)], view.taken_on(turn)
+        moves.append((player, "take" if taken else "draw", hand_text(taken)))
+        moves.append((player, "discard", hand_text(discard)))
+    return moves
+
+
+class Screen:
+    """Tells each move once: before the person's next decision, or when the round ends."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        several = len(setup.players) > 2
+        self.names = [
+            f"{name} {seat}" if several else name for seat, name in enumerate(setup.labels)
+        ]
+        self.names[YOU] = "you"
+        self._scores = [0] * len(self.names)
+        self._round = 1
+        self._told: int | None = None  # moves of this round; None until it is announced
+
+    def welcome(self) -> None:
+        rules = self._setup.rules
+        say(f"You play {', '.join(self.names[1:])} under {rules}, seed {self._setup.seed}.")
+        if rules.seating == "partners":
+            say(f"Your partner is {self.names[2]}, at the other table.")
+        goal = f"The first to {rules.target} wins. " if self._setup.plays_games else ""
+        say(f"{goal}Type help at any prompt.")
+
+    def catch_up(self, view: View) -> None:
+        if self._told is None:
+            table = table_of(view)
+            doubled = " Points are doubled." if view.multiplier > 1 else ""
+            limit = f"Knock with {view.knock_limit} or less" if view.knock_limit else "Gin only"
+            self._announce(f"The upcard is {hand_text(view.upcard)}. {limit}.{doubled}")
+            if table.seated < len(self.names):
+                say(f"Your opponent is {self.names[seat_of(view).next]}.")
+        self._tell(moves_so_far(view))
+
+    def _announce(self, text: str) -> None:
+        say(f"\n=== Round {self._round}. {text}")
+        self._told = 0
+
+    def _tell(self, moves: Sequence[Move]) -> None:
+        draw = ""
+        for player, action, card in moves[self._told :]:
+            if action in ("draw", "take"):
+                draw = f"takes {card}" if action == "take" else "draws from the stock"
+            elif player != YOU:
+                ending = f"knocks, discarding {card}" if card else "knocks with big gin"
+                ending = f"discards {card}" if action == "discard" else ending
+                told = "passes" if action == "pass" else f"{draw} and {ending}"
+                say(f"{self.names[player]} {told}.")
+        self._told = len(moves)
+
+    def hand(self, cards: int) -> None:
+        arranged = gs.arrange(cards)
+        shown = in_melds(arranged.melds, arranged.unmelded)
+        say(f"Your hand: {shown}  (deadwood {arranged.deadwood})")
+
+    def table(self, view: View) -> None:
+        say(f"Stock: {view.stock} cards. Knock limit: {view.knock_limit}.")
+        say(f"Pile: {by_rank(view.pile) or 'empty'}")
+        player = seat_of(view).next
+        for opponent in range(view.opponents):
+            if known := view.known_by(opponent):
+                say(f"{self.names[player]} took, and holds: {by_rank(known)}")
+            player = table_of(view).seats[player].next
+
+    def score(self, title: str = "Score", scores: Sequence[int] = ()) -> None:
+        named = zip(self.names, scores or self._scores, strict=True)
+        say(f"{title}: {', '.join(f'{name} {score}' for name, score in named)}")
+
+    def end_deal(self, lines: Sequence[Line], hands: Sequence[Sequence[int]]) -> None:
+        """`lines` are the deal's history, and `hands` the final hands at each of its tables."""
+        points = [0] * len(self.names)
+        for line, held in zip(lines, hands, strict=False):
+            self._end_round(line, held)
+            points = [sum(filter(None, both)) for both in zip(points, line["points"], strict=True)]
+        if self._setup.rules.seating == "partners":
+            lead = sum(points[::2]) - sum(points[1::2])
+            points = [max(lead, 0), max(-lead, 0)] * 2
+        self._scores = [sum(both) for both in zip(self._scores, points, strict=True)]
+        self.score()
+        self._round, self._told = self._round + 1, None
+        if lines[-1]["type"] == "game":
+            self._end_game(lines[-1])
+
+    def _end_round(self, line: Line, hands: Sequence[int]) -> None:
+        if YOU in line["order"]:
+            if self._told is None:
+                self._announce(f"The upcard is {line['upcard']}.")
+            self._tell([(move[0], move[1], "".join(move[2:])) for move in line["moves"]])
+            say()
+        elif line.get("table"):
+            say("At the other table:")
+        else:
+            self._announce("You deal, and sit out.")
+        width = max(len(self.names[player]) for player in line["order"])
+        for player in line["order"]:
+            melds, laid = line["melds"][player], line["layoffs"][player]
+            shown = in_melds(melds, int(hands[player]) ^ gs.hand([*melds, laid]))
+            layoffs = f", after laying off {laid}" if laid else ""
+            name, deadwood = self.names[player].ljust(width), line["deadwood"][player]
+            say(f"  {name}  {shown}  (deadwood {deadwood}{layoffs})")
+        say(self._outcome(line))
+
+    def _outcome(self, line: Line) -> str:
+        if line["outcome"] == "dead":
+            return "The stock has run down, so nobody scores."
+        if line["outcome"] == "stalled":
+            return "The round has reached its limit of turns, so nobody scores."
+        winner, points = self.names[line["winner"]], line["points"][line["winner"]]
+        kind = line["outcome"].replace("_", " ").capitalize()
+        return f"{kind}: {points} point{'s' * (points != 1)} to {winner}."
+
+    def _end_game(self, line: Line) -> None:
+        say()
+        if line["totals"] != line["scores"]:
+            self.score("With bonuses", line["totals"])
+        winner = line["winner"]
+        if winner is None:
+            say("The game is left unfinished: nobody has scored for too long.")
+        elif self._setup.rules.seating == "partners":
+            side = " and ".join(self.names[winner % 2 :: 2])
+            say(f"Game over: {side} win.")
+        else:
+            say(f"Game over: {self.names[winner]} win{'s' * (winner != YOU)}.")
+        self._scores, self._round = [0] * len(self.names), 1
