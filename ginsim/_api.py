@@ -11,6 +11,7 @@ from ginsim.experiments.check import StrategyCheck, check_strategy
 from ginsim.experiments.compare import Comparison, compare
 from ginsim.experiments.exact import exact_deadwood
 from ginsim.experiments.simulate import Run, simulate
+from ginsim.experiments.stored import load
 from ginsim.hands import Arrangement, Settlement, arrange, settle
 from ginsim.notation import hand, hand_text
 from ginsim.position import Position

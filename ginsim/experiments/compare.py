@@ -10,10 +10,11 @@ from ginsim.authoring.lookup import StrategyLike
 from ginsim.display import Sheet, with_interval
 from ginsim.errors import InputError
 from ginsim.experiments.simulate import Run
+from ginsim.files.folder import seed_for
 from ginsim.position import Position
 from ginsim.rules import RulesLike, as_rules
 from ginsim.runs import metrics
-from ginsim.runs.job import choose_seed, make_job, read_size
+from ginsim.runs.job import make_job, read_size
 from ginsim.runs.plan import Plan, read_by
 from ginsim.runs.runner import Options, Played, play
 from ginsim.statistics import LEVEL, Estimate
@@ -71,7 +72,8 @@ def compare(
         )
     lineup = [a, b] * (played.player_count // 2)
     begin: dict[str, Any] = {"scores": scores, "start": start, "upcard": upcard}
-    job = make_job(lineup, played, choose_seed(seed), plays_games, mirrored=True, **begin)
+    seed = seed_for(seed, options.get("out"))
+    job = make_job(lineup, played, seed, plays_games, mirrored=True, **begin)
     shown = read_by(job.setup, by)
     details = {
         "by": list(shown),

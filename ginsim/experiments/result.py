@@ -2,11 +2,13 @@
 
 import shlex
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from ginsim.core.masks import DECK
 from ginsim.display import Shown
 from ginsim.errors import Interrupted
+from ginsim.files.folder import Place, save
 from ginsim.notation import hand_text
 from ginsim.rules import Rules
 from ginsim.runs.job import Player, Setup
@@ -45,6 +47,10 @@ class Result(Shown):
         """The games, or loose rounds, that each job has played."""
         return self.played.trials * self.setup.seatings
 
+    def save(self, folder: Place) -> Path:
+        """Stores the result for `gs.load`, with its rows if it kept them, in a new folder."""
+        return save(self.played, folder)
+
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         raise NotImplementedError
@@ -74,6 +80,7 @@ class Result(Shown):
         text = f"{games}{rounds:,} rounds in {self.seconds:.2f} s ({rate:,.0f} a second)."
         if self.played.interrupted:
             text += f" Interrupted at {self.played.trials / plan.trials:.1%} of the run."
+            text += " The same command resumes it." if self.played.folder else ""
         return text
 
 

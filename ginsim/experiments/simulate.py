@@ -12,10 +12,11 @@ from ginsim.display import Sheet, plus_minus, with_interval
 from ginsim.engine.state import OUTCOMES
 from ginsim.errors import InputError, unknown
 from ginsim.experiments.result import Result, rules_arguments, start_arguments, strategy_arguments
+from ginsim.files.folder import seed_for
 from ginsim.position import Position
 from ginsim.rules import Rules, RulesLike
 from ginsim.runs import columns, metrics, tallies
-from ginsim.runs.job import choose_seed, make_job, read_size
+from ginsim.runs.job import make_job, read_size
 from ginsim.runs.plan import Plan, read_by, split_by
 from ginsim.runs.rows import Rows
 from ginsim.runs.runner import Options, play
@@ -56,11 +57,12 @@ def simulate(
     scores, start: begin each game or round from this score, or this `Position`.
     upcard: fix the first upcard, to a card such as "7S" or to any card of a value such as 7.
     history: write every move to this JSON Lines file.
+    out: stream the rows to this folder, or resume the run that it holds.
+    scheduler, client: play on a Dask cluster, by its address or a `distributed.Client`.
     """
     count, plays_games = read_size(rounds, games, default=(100_000, False))
-    job = make_job(
-        strategies, rules, choose_seed(seed), plays_games, scores=scores, start=start, upcard=upcard
-    )
+    seed = seed_for(seed, options.get("out"))
+    job = make_job(strategies, rules, seed, plays_games, scores=scores, start=start, upcard=upcard)
     shown = read_by(job.setup, by)
     groupings = dict.fromkeys(
         filter(None, [shown, *(read_by(job.setup, more) for more in also_by)])

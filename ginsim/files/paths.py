@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -32,10 +33,18 @@ def cannot_write(path: Path, error: OSError) -> InputError:
     return InputError(f"cannot write {path}: {error.strerror or error}; choose another place")
 
 
+def draft_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}.draft"
+
+
+def is_draft(path: Path) -> bool:
+    return re.fullmatch(r"\.[0-9a-f]{32}\.draft", path.name) is not None
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` only if all goes well."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    draft = draft_in(path.parent)
     try:
         yield draft
         draft.replace(path)

@@ -19,7 +19,7 @@ from ginsim.engine.state import DECISIONS, Array, Record
 from ginsim.engine.tables import blank_table, new_table
 from ginsim.engine.view import View, counter_key
 from ginsim.errors import StrategyError
-from ginsim.runs.job import Job
+from ginsim.runs.job import Job, Setup
 
 _ROWS_AT_ONCE = 1 << 16
 _TURNS_AT_ONCE = 1 << 16
@@ -40,6 +40,13 @@ class Batch:
     counts: Array  # by row, player and counter
     turns: Array
     showdowns: Array
+
+    @staticmethod
+    def empty(setup: Setup) -> "Batch":
+        counts = np.empty((0, len(setup.players), state.MAX_COUNTERS), np.int32)
+        kinds = (state.ROUND_ROW, state.GAME_ROW, state.TURN_ROW, state.SHOWDOWN_ROW)
+        rounds, games, turns, showdowns = (np.empty(0, kind) for kind in kinds)
+        return Batch(rounds, games, counts, turns, showdowns)
 
     @staticmethod
     def join(parts: list["Batch"]) -> "Batch":

@@ -28,6 +28,15 @@ class Plan:
     turns: bool = False  # keep a row for each turn
     details: dict[str, Any] = field(default_factory=dict)  # the kind's own, as JSON
 
+    def to_dict(self) -> dict[str, Any]:
+        plain = {name: value for name, value in vars(self).items() if name != "setups"}
+        return plain | {"setups": [setup.to_dict() for setup in self.setups]}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Plan":
+        setups = tuple(map(Setup.from_dict, stored["setups"]))
+        return cls(**stored | {"setups": setups, "by": tuple(map(tuple, stored["by"]))})
+
 
 def read_by(setup: Setup, by: str | Sequence[str] | None) -> By:
     """The columns to group by, checked."""
@@ -72,6 +81,11 @@ class Work:
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         Work.__init__(self, **stored)
+
+    @property
+    def compiled(self) -> bool:
+        """Python strategies hold the GIL, and may keep state that is not made for threads."""
+        return all(each.compiled for job in self.jobs for each in job.strategies)
 
     def prepare(self) -> None:
         """Compiles, so that mistakes show and no compiling is timed as play."""

@@ -11,6 +11,7 @@ import psutil
 from ginsim.errors import InputError
 from ginsim.runs import columns
 from ginsim.runs.columns import Columns
+from ginsim.runs.job import Setup
 from ginsim.runs.plan import Chunk, Plan
 
 _ROWS_A_PIECE = 1 << 20
@@ -56,8 +57,8 @@ class MemoryRows:
     def add(self, chunk: Chunk) -> None:
         first_round = self._lengths.get("rounds", 0) // self._setup.tables
         tables = columns.table_columns(self._setup, chunk.batches[0], first_round, self._plan.turns)
-        ends = {name: self._lengths.get(name, 0) + _length(new) for name, new in tables.items()}
-        if any(end > _length(self._columns.get(name, {})) for name, end in ends.items()):
+        ends = {name: self._lengths.get(name, 0) + length(new) for name, new in tables.items()}
+        if any(end > length(self._columns.get(name, {})) for name, end in ends.items()):
             self._grow(tables, ends, chunk.end)
         for table, new in tables.items():
             for name, column in new.items():
@@ -70,27 +71,42 @@ class MemoryRows:
         held = sum(ends[table] * widths[table] for table in tables)
         require_memory(held * ahead, held)
         for table, new in tables.items():
-            kept, length = self._columns.setdefault(table, {}), self._lengths.get(table, 0)
+            kept, used = self._columns.setdefault(table, {}), self._lengths.get(table, 0)
             for name, column in new.items():
                 # Pages that are never written cost nothing, so the margin is free.
                 larger = np.empty(int(ends[table] * ahead * 1.2), column.dtype)
-                larger[:length] = kept.get(name, column)[:length]
+                larger[:used] = kept.get(name, column)[:used]
                 kept[name] = larger
+
+    def _filled(self, table: str) -> Columns:
+        return {name: kept[: self._lengths[table]] for name, kept in self._columns[table].items()}
 
     def frame(self, table: str) -> Any:
         if table not in self._frames:
-            length = self._lengths[table]
-            filled = {name: column[:length] for name, column in self._columns[table].items()}
-            self._frames[table] = columns.to_frame(self._setup, filled)
+            self._frames[table] = columns.to_frame(self._setup, self._filled(table))
         return self._frames[table]
 
     def pieces(self, table: str) -> Iterator[Any]:
-        frame, seatings = self.frame(table), self._setup.seatings
-        numbers = frame["game" if self._setup.plays_games else "round"].to_numpy()
-        starts = np.searchsorted(numbers, numbers[::_ROWS_A_PIECE] // seatings * seatings)
-        for begin, end in zip(starts, [*starts[1:], len(frame)], strict=True):
-            yield frame.iloc[begin:end]
+        return whole_trials(self._setup, self.frame(table))
+
+    def column_pieces(self, table: str) -> Iterator[Columns]:
+        """The pieces as the engine's columns, without any that a user has added."""
+        if table in self._columns:
+            filled = self._filled(table)
+            for span in _trial_spans(self._setup, filled):
+                yield {name: column[span] for name, column in filled.items()}
 
 
-def _length(table: Columns) -> int:
+def whole_trials(setup: Setup, frame: Any) -> Iterator[Any]:
+    return (frame.iloc[span] for span in _trial_spans(setup, frame))
+
+
+def _trial_spans(setup: Setup, table: Any) -> Iterator[slice]:
+    numbers = np.asarray(table["game" if setup.plays_games else "round"])
+    firsts = numbers[::_ROWS_A_PIECE] // setup.seatings * setup.seatings
+    starts = np.unique(np.searchsorted(numbers, firsts))
+    return map(slice, starts, [*starts[1:], len(numbers)])
+
+
+def length(table: Columns) -> int:
     return len(next(iter(table.values()), ()))

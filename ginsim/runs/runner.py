@@ -1,23 +1,27 @@
 """Playing a plan to its end, with progress and Ctrl-C."""
 
 import contextlib
+import dataclasses
 import os
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol, TypedDict, Unpack
 
 from ginsim import values
 from ginsim.errors import Interrupted, unknown
+from ginsim.files.folder import Folder
 from ginsim.files.history import HistoryWriter
+from ginsim.files.recorder import Recorder
+from ginsim.runs.cluster import Cluster, ClusterError
 from ginsim.runs.job import Job
 from ginsim.runs.plan import Chunk, Plan, Work
-from ginsim.runs.rows import MemoryRows, Rows
+from ginsim.runs.played import Played
+from ginsim.runs.rows import MemoryRows
 from ginsim.runs.tallies import Tallies
-from ginsim.runs.workers import Feeder, Threads, all_cores
+from ginsim.runs.workers import Feeder, Threads, Workers, all_cores
 
 # Rounds a thread from which a loop compiled for the line-up repays its few seconds.
 SPECIALISE_FROM = 20_000_000
@@ -33,18 +37,6 @@ class Options(TypedDict, total=False):
     out: str | os.PathLike[str] | None  # a folder to store the run in, or to resume it from
     scheduler: str | None  # the address of a Dask scheduler whose workers are to play
     client: Any  # or a distributed.Client of your own
-
-
-@dataclass
-class Played:
-    """A plan, as far as it has been played: its first `trials` trials."""
-
-    plan: Plan
-    tallies: list[Tallies]
-    trials: int = 0
-    seconds: float = 0.0
-    rows: Rows | None = None
-    interrupted: bool = False
 
 
 class Sink(Protocol):
@@ -64,55 +56,106 @@ def play(
     goal: Goal | None = None,
     **options: Unpack[Options],
 ) -> Played:
-    """Plays the plan's trials, or up to `goal`. Ctrl-C returns early, with `interrupted` set."""
+    """Plays the plan's trials, or up to `goal`. Ctrl-C returns early, with `interrupted` set.
+
+    With `out`, it goes on from what the folder holds, and the rows are there whatever `keep` is.
+    """
     for name in options.keys() - Options.__annotations__.keys():
         raise unknown("option", name, Options.__annotations__)
-    threads = _count_threads(options.get("threads"), jobs)
+    threads = options.get("threads")
+    threads = all_cores() if threads is None else values.whole("threads", threads, 1, 1024)
     played = Played(plan, [Tallies() for _ in jobs])
     sinks: list[Sink] = []
     with contextlib.ExitStack() as stack:
-        if keep:
+        folder = writer = recorder = None
+        if (out := options.get("out")) is not None:
+            folder = stack.enter_context(Folder(out, plan))
+            played = dataclasses.replace(folder.played(), plan=plan, interrupted=False)
+            if played.trials and options.get("progress") is not False:
+                state = "is finished, with" if folder.progress.finished else "resumes after"
+                print(f"The run in {folder.path} {state} {played.size}.", file=sys.stderr)
+            if folder.progress.finished and history is None:
+                return played
+        elif keep:
             played.rows = rows = MemoryRows(plan)
             sinks.append(rows)
         if history is not None:
-            sinks.append(stack.enter_context(HistoryWriter(history, plan.setups[0])))
-        specialise = options.get("specialise")
-        if specialise is None:
-            specialise = goal is None and _is_long(plan, threads)
+            writer = stack.enter_context(HistoryWriter(history, plan.setups[0]))
+            sinks.append(writer)
+        wants_rows = bool(sinks) or (folder is not None and folder.manifest.has_rows)
         trace = plan.turns or history is not None
-        work = Work(plan, jobs, rows=bool(sinks), trace=trace, specialise=specialise)
-        workers = stack.enter_context(contextlib.closing(Threads(work, threads)))
+        work = Work(plan, jobs, rows=wants_rows, trace=trace, specialise=False)
+        workers = _hire(work, threads, 0 if goal else plan.trials - played.trials, options, stack)
+        if folder and not folder.progress.finished:
+            recorder = Recorder(folder, played, workers.slots)
+            stack.callback(recorder.close)
+            sinks.append(recorder)
         show = stack.enter_context(_progress_bar(plan, options.get("progress")))
         stack.enter_context(_ctrl_c_sets(work.stop))
 
         feeder = Feeder(work, workers)
-        started = time.perf_counter() - played.seconds
-        while not played.interrupted:
-            end = min(goal(played), plan.trials) if goal else plan.trials
-            if end <= played.trials:
-                break
-            for chunk in feeder.chunks(played.trials, end):
-                for sink in sinks:
-                    sink.add(chunk)
-                for tallies, more in zip(played.tallies, chunk.tallies, strict=True):
-                    tallies.add(more)
-                played.trials, played.seconds = chunk.end, time.perf_counter() - started
-                show(played.trials, end)
-            played.interrupted = played.trials < end
+        if writer and played.trials:  # a history starts from the first round
+            for chunk in feeder.chunks(0, played.trials):
+                writer.add(chunk)
+            if work.stop.is_set():
+                raise Interrupted
+        try:
+            _advance(played, feeder, goal, sinks, show)
+        except ClusterError:
+            if recorder:
+                recorder.finish(finished=False)
+            raise
         if not played.trials:
             raise Interrupted
+        if recorder:
+            recorder.finish(finished=not played.interrupted)
     return played
 
 
-def _count_threads(given: int | None, jobs: Sequence[Job]) -> int:
-    threads = all_cores() if given is None else values.whole("threads", given, 1, 1024)
-    # Python strategies hold the GIL, and may keep state that is not made for threads.
-    return threads if all(each.compiled for job in jobs for each in job.strategies) else 1
+def _advance(
+    played: Played,
+    feeder: Feeder,
+    goal: Goal | None,
+    sinks: list[Sink],
+    show: Callable[[int, int], None],
+) -> None:
+    started = time.perf_counter() - played.seconds
+    while not played.interrupted:
+        end = min(goal(played), played.plan.trials) if goal else played.plan.trials
+        if end <= played.trials:
+            break
+        for chunk in feeder.chunks(played.trials, end):
+            for tallies, more in zip(played.tallies, chunk.tallies, strict=True):
+                tallies.add(more)
+            played.trials, played.seconds = chunk.end, time.perf_counter() - started
+            for sink in sinks:
+                sink.add(chunk)
+            show(played.trials, end)
+        played.interrupted = played.trials < end
 
 
-def _is_long(plan: Plan, threads: int) -> bool:
+def _hire(
+    work: Work, threads: int, trials: int, options: Options, stack: contextlib.ExitStack
+) -> Workers:
+    """Threads or a cluster, with the work compiled. `trials` are sure to be played."""
+    scheduler, client = options.get("scheduler"), options.get("client")
+    cluster, slots = None, threads if work.compiled else 1
+    if scheduler is not None or client is not None:
+        cluster = Cluster(scheduler, client, work.compiled)
+        stack.callback(cluster.close)
+        cluster.wait_for_workers()
+        slots = cluster.slots
+    wanted = options.get("specialise")
+    work.specialise = _is_long(work.plan, trials, slots) if wanted is None else wanted
+    if cluster is None:
+        return stack.enter_context(contextlib.closing(Threads(work, slots)))
+    cluster.start(work)
+    return cluster
+
+
+def _is_long(plan: Plan, trials: int, threads: int) -> bool:
     setup = plan.setups[0]
-    rounds = plan.trials * setup.seatings * (_ROUNDS_A_GAME if setup.plays_games else 1)
+    rounds = trials * setup.seatings * (_ROUNDS_A_GAME if setup.plays_games else 1)
     return rounds >= SPECIALISE_FROM * threads
 
 

@@ -187,6 +187,11 @@ class Tallies:
         for by, groups in other.groups.items():
             add_into(self.groups.setdefault(by, {}), groups)
 
+    def copy(self) -> "Tallies":
+        other = Tallies()
+        other.add(self)
+        return other
+
     @property
     def rows(self) -> int:
         return int(self.sums["rounds"][0]) if self.sums else 0

@@ -14,6 +14,7 @@ _POLL_SECONDS = 0.1
 class Workers(Protocol):
     slots: int  # chunks that can be played at once
     chunk_seconds: float  # how long a chunk of one job should take
+    chunk_rows: int  # and the most rounds that it should hold
 
     def submit(self, begin: int, end: int) -> Any:
         """A future of the chunk, with `result(timeout)` and `cancel()`."""
@@ -31,6 +32,7 @@ class Threads:
     """The kernels release the GIL, so plain threads use every core."""
 
     chunk_seconds = 0.04
+    chunk_rows = 1 << 17
 
     def __init__(self, work: Work, threads: int) -> None:
         work.prepare()
@@ -81,7 +83,7 @@ class Feeder:
         rows = [tallies.rows for tallies in chunk.tallies]
         seconds = self._workers.chunk_seconds
         seconds = max(seconds, min(seconds * len(rows), 1.0))
-        growth = min(seconds / max(chunk.seconds, 1e-6), 32, (1 << 17) / max(rows))
+        growth = min(seconds / max(chunk.seconds, 1e-6), 32, self._workers.chunk_rows / max(rows))
         if work.rows:
             growth = min(growth, (1 << 11 if work.trace else 1 << 20) / sum(rows))
         self._size = max(1, int(trials * growth))

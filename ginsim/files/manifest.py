@@ -1,0 +1,202 @@
+"""The two JSON files of a stored run: what it is, and how far it has got."""
+
+import dataclasses
+import json
+import os
+import sys
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ginsim import __version__
+from ginsim.engine.state import BEHAVIOUR_VERSION
+from ginsim.errors import InputError
+from ginsim.files.parquet import DiskRows, Part, stray_parts
+from ginsim.runs.job import Player, Setup
+from ginsim.runs.plan import Plan
+from ginsim.runs.played import Played
+from ginsim.runs.tallies import Tallies
+
+FORMAT = 1
+MANIFEST, PROGRESS = "manifest.json", "progress.json"
+PYTHON = "{}.{}".format(*sys.version_info)
+
+_RESTORE = "restore it from a copy, or run the experiment again into a new folder"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Written once, before any play."""
+
+    plan: Plan
+    has_rows: bool
+    document: dict[str, Any]
+
+    @classmethod
+    def new(cls, plan: Plan, has_rows: bool, folder: Path) -> "Manifest":
+        setup = plan.setups[0]
+        labels = [label for each in plan.setups for label in each.labels]
+        document = {
+            "format": FORMAT,
+            "ginsim": __version__,
+            "behaviour": BEHAVIOUR_VERSION,
+            "python": PYTHON,
+            "kind": plan.kind,
+            "strategies": labels if len(plan.setups) == 1 else list(dict.fromkeys(labels)),
+            "seed": setup.seed,
+            "games" if setup.plays_games else "rounds": plan.trials * setup.seatings,
+            "cells": len(plan.setups),
+            "rows": has_rows,
+            "rules": setup.rules.to_dict(),
+            "working_folders": _working_folders(plan, folder),
+            "plan": plan.to_dict(),
+        }
+        return cls(plan, has_rows, json.loads(json.dumps(document)))
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        if not os.path.isdir(folder):
+            found = "it is a file" if os.path.exists(folder) else "there is no such folder"
+            raise InputError(f"cannot open {folder}: {found}; give a folder made by --out or save")
+        document = _read_json(path) if os.path.exists(path) else None
+        if not isinstance(document, dict) or "ginsim" not in document:
+            raise InputError(
+                f"{folder} is not a stored run, as it has no {MANIFEST} of ginsim's: give a "
+                "folder made by --out or save"
+            )
+        check_format(path, document, FORMAT)
+        try:
+            int(document["behaviour"]), document["python"], list(document["working_folders"])
+            return cls(Plan.from_dict(document["plan"]), document["rows"], document)
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(f"{path} is damaged ({error!r}): {_RESTORE}") from None
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self.document, indent=2).encode() + b"\n"
+
+    def require_same_behaviour(self, folder: Path) -> None:
+        if self.document["behaviour"] != BEHAVIOUR_VERSION:
+            raise InputError(
+                f"{folder} was played by ginsim {self.document['ginsim']} (behaviour "
+                f"{self.document['behaviour']}), and this one (behaviour {BEHAVIOUR_VERSION}) "
+                "plays differently: use that version, or run it again into a new folder"
+            )
+
+    def code_changed(self, player: Player) -> str:
+        text = f"the code or parameters of strategy {player.label!r} have changed"
+        if self.document["python"] != PYTHON:  # the hash is of bytecode
+            text += f", or only Python has, from {self.document['python']} to {PYTHON}"
+        return text
+
+    def difference(self, plan: Plan) -> str | None:
+        """The first way in which the stored run is not `plan`."""
+        stored = self.plan
+        if stored.kind != plan.kind:
+            return f"it was made by {stored.kind}"
+        if len(stored.setups) != len(plan.setups):
+            return f"it has {len(stored.setups)} cells, not {len(plan.setups)}"
+        for was, now in zip(stored.setups, plan.setups, strict=True):
+            if found := _first_difference(_facts(stored, was), _facts(plan, now)):
+                return found
+            for player, other in zip(was.players, now.players, strict=True):
+                if player.fingerprint != other.fingerprint:
+                    return self.code_changed(player)
+        was_shown, now_shown = (
+            {**each.details, "groupings": each.by, "turns": each.turns, "baseline": each.baseline}
+            for each in (stored, plan)
+        )
+        return _first_difference(was_shown, now_shown)
+
+
+def check_format(path: Path, document: dict[str, Any], known: int) -> None:
+    found = document.get("format")
+    if isinstance(found, int) and found > known:
+        raise InputError(
+            f"{path} is in format {found}, and ginsim {__version__} reads up to format {known}: "
+            "upgrade ginsim"
+        )
+    if found not in range(1, known + 1):
+        raise InputError(f"{path} is damaged (its format is {found!r}): restore it from a copy")
+
+
+def _facts(plan: Plan, setup: Setup) -> dict[str, Any]:
+    """All of a setup but its strategies' code and where their files are."""
+    others = {name: v for name, v in setup.to_dict().items() if name not in ("rules", "players")}
+    size = f"{plan.trials * setup.seatings:,} {'games' if setup.plays_games else 'rounds'}"
+    return {"size": size, "strategies": setup.labels, **setup.rules.to_dict(), **others}
+
+
+def _first_difference(stored: dict[str, Any], asked: dict[str, Any]) -> str | None:
+    for name in stored | asked:
+        was, now = (json.dumps(each.get(name)).strip('"') for each in (stored, asked))
+        if was != now:
+            return f"it has {name} {was[:80]}, not {now[:80]}"
+    return None
+
+
+def _working_folders(plan: Plan, folder: Path) -> list[str]:
+    """Where the paths in strategies' texts start from: as seen from the run, and in full."""
+    specs = (player.spec or "" for setup in plan.setups for player in setup.players)
+    if not any(".py" in spec.lower() or ".npy" in spec for spec in specs):
+        return []
+    here = Path.cwd()
+    if here.drive != folder.resolve().drive:
+        return [str(here)]
+    return [os.path.relpath(here, folder.resolve()), str(here)]
+
+
+@dataclass
+class Progress:
+    """A checkpoint. It names only parts that are whole on disk."""
+
+    tallies: list[Tallies]
+    trials: int = 0
+    seconds: float = 0.0
+    finished: bool = False
+    parts: list[Part] = dataclasses.field(default_factory=list)
+
+    @classmethod
+    def read(cls, folder: Path, manifest: Manifest) -> "Progress":
+        path = folder / PROGRESS
+        if not path.exists():
+            if stray_parts(folder, []):
+                raise InputError(f"{path} is missing: {_RESTORE}")
+            return cls([Tallies() for _ in manifest.plan.setups])
+        stored = _read_json(path)
+        if not isinstance(stored, dict) or stored.pop("crc32", None) != _checksum(manifest, stored):
+            raise InputError(f"{path} or its {MANIFEST} is damaged or was edited: {_RESTORE}")
+        stored["tallies"] = [Tallies.from_dict(each) for each in stored["tallies"]]
+        return cls(**stored | {"parts": [Part(**part) for part in stored["parts"]]})
+
+    def to_bytes(self, manifest: Manifest) -> bytes:
+        document = {
+            "finished": self.finished,
+            "trials": self.trials,
+            "seconds": self.seconds,
+            "parts": [part._asdict() for part in self.parts],
+            "tallies": [tallies.to_dict() for tallies in self.tallies],
+        }
+        return json.dumps(document | {"crc32": _checksum(manifest, document)}).encode() + b"\n"
+
+    def played(self, folder: Path, manifest: Manifest) -> Played:
+        rows = DiskRows(folder, manifest.plan, self.parts) if manifest.has_rows else None
+        tallies = [each.copy() for each in self.tallies]
+        return Played(
+            manifest.plan, tallies, self.trials, self.seconds, rows, not self.finished, folder
+        )
+
+
+def _checksum(manifest: Manifest, progress: dict[str, Any]) -> int:
+    """Of the values and not the bytes, so that a change of line ends is no damage."""
+    return zlib.crc32(json.dumps([manifest.document["plan"], progress], sort_keys=True).encode())
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"{path} is damaged ({error}): {_RESTORE}") from None
