@@ -1,12 +1,15 @@
 """The errors that users are meant to read. Each is one line with the cause and the fix."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 
 class InputError(ValueError):
     """Something asked for cannot be done as given."""
+
+    keys: tuple[str, ...] = ()  # the setting at fault, where known: a file's reader finds its line
 
 
 class StrategyError(InputError):
@@ -19,6 +22,16 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Any = None) -> None:
         super().__init__()
         self.result = result
+
+
+@contextlib.contextmanager
+def about(*keys: str) -> Iterator[None]:
+    """Marks an error raised within as being about this setting, unless it is already marked."""
+    try:
+        yield
+    except InputError as error:
+        error.keys = error.keys or keys
+        raise
 
 
 def unknown(kind: str, name: object, known: Iterable[str], where: str = "") -> InputError:

@@ -117,6 +117,12 @@ def difference(
     return Estimate(gap, gap - reach, gap + reach, one.base, error)
 
 
+def loose_difference(one: Estimate, other: Estimate) -> Estimate:
+    """`one - other` where their correlation is unknown: wide enough for any."""
+    gap, error = one.mean - other.mean, one.error + other.error
+    return Estimate(gap, one.low - other.high, one.high - other.low, one.n, error)
+
+
 def scaled(estimate: Estimate, factor: float) -> Estimate:
     low, high = estimate.low * factor, estimate.high * factor
     return Estimate(estimate.mean * factor, low, high, estimate.n, estimate.error * factor)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ginsim import __version__
-from ginsim.cli import check, compare, exact, play, reference, simulate
+from ginsim.cli import check, compare, exact, play, reference, simulate, sweep, tournament
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -25,6 +25,8 @@ def ginsim(
 
 app.command()(simulate.simulate)
 app.command()(compare.compare)
+app.command()(tournament.tournament)
+app.command()(sweep.sweep)
 app.command()(check.check)
 app.command()(play.play)
 app.command()(reference.deadwood)

@@ -36,6 +36,17 @@ Start = Annotated[str | None, Option(metavar="JSON", help="Start from this posit
 Upcard = Annotated[
     str | None, Option(metavar="CARD|VALUE", help="Fix the first upcard: 7S, or any 7.")
 ]
+Metric = Annotated[
+    str | None,
+    Option(metavar="win_rate|margin", help="By default win_rate for games, margin for rounds."),
+]
+Vary = Annotated[
+    list[str] | None, Option(metavar="KEY=VALUES", help="0,5,10 or 0..10 or 0..10:2. Repeatable.")
+]
+Baseline = Annotated[
+    list[str] | None,
+    Option(metavar="KEY=VALUE", help="The cell to compare with; by default the first. Repeatable."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 
@@ -47,6 +58,18 @@ def read_rules(name: str, settings: list[str] | None) -> Rules:
             raise InputError(f"--set takes FIELD=VALUE, such as target=150, not {setting!r}")
         changes[field] = value
     return as_rules(name).replace(**changes)
+
+
+def read_pairs(flag: str, given: list[str] | None, example: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for each in given or []:
+        key, equals, value = map(str.strip, each.partition("="))
+        if not equals or not key:
+            raise InputError(f"write {flag} as in {flag} {example}, not {each!r}")
+        if key in pairs:
+            raise InputError(f"{flag} names {key} twice: give it once")
+        pairs[key] = value
+    return pairs
 
 
 def read_start(scores: str | None, start: str | None, upcard: str | None) -> dict[str, Any]:

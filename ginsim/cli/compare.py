@@ -17,10 +17,7 @@ def compare(
     games: common.Games = None,
     seed: common.Seed = None,
     by: common.By = None,
-    metric: Annotated[
-        str | None,
-        Option(metavar="win_rate|margin", help="By default win_rate for games, margin for rounds."),
-    ] = None,
+    metric: common.Metric = None,
     precision: Annotated[
         float | None, Option(metavar="X", help="Play until the metric is known to within ±X.")
     ] = None,

@@ -12,7 +12,7 @@ from ginsim.errors import InputError
 from ginsim.experiments.simulate import Run
 from ginsim.files.folder import seed_for
 from ginsim.position import Position
-from ginsim.rules import RulesLike, as_rules
+from ginsim.rules import Rules, RulesLike, as_rules
 from ginsim.runs import metrics
 from ginsim.runs.job import make_job, read_size
 from ginsim.runs.plan import Plan, read_by
@@ -55,8 +55,7 @@ def compare(
     most = _OPEN_ENDED["sequential" if sequential else "precision"]
     default = most if sequential or precision is not None else 20_000
     count, plays_games = read_size(rounds, games, default=(default, True))
-    metric = metric or ("win_rate" if plays_games else "margin")
-    metric = values.choice("metric", metric, ("win_rate", "margin"))
+    metric = read_metric(metric, plays_games)
     if precision is not None:
         precision = values.real("precision", precision)
         if not 0 < precision < (0.5 if metric == "win_rate" else math.inf):
@@ -65,11 +64,7 @@ def compare(
                 f"fraction such as 0.005; not {precision:g}"
             )
     played = as_rules(rules)
-    if played.player_count > 2 and played.seating != "partners":
-        raise InputError(
-            f"compare needs two sides (two players, or table=partners): for {played.player_count} "
-            "separate players, use simulate"
-        )
+    require_two_sides(played, "compare", "use simulate")
     lineup = [a, b] * (played.player_count // 2)
     begin: dict[str, Any] = {"scores": scores, "start": start, "upcard": upcard}
     seed = seed_for(seed, options.get("out"))
@@ -86,6 +81,19 @@ def compare(
     )
     goal = _next_look if sequential or precision else None
     return Comparison.finished(play(plan, [job], keep=keep, history=history, goal=goal, **options))
+
+
+def read_metric(given: str | None, plays_games: bool) -> str:
+    default = "win_rate" if plays_games else "margin"
+    return values.choice("metric", given or default, ("win_rate", "margin"))
+
+
+def require_two_sides(rules: Rules, what: str, instead: str) -> None:
+    if rules.player_count > 2 and rules.seating != "partners":
+        raise InputError(
+            f"{what} needs two sides (two players, or table=partners): for {rules.player_count} "
+            f"separate players, {instead}"
+        )
 
 
 def _looks(plan: Plan) -> list[int]:

@@ -124,7 +124,7 @@ def make_job(
     described = {each: Player(each.label, each.spec, *each.inspect()) for each in set(seated)}
     players = tuple(described[each] for each in seated)
     scored = _read_scores(scores, played)
-    setup = Setup(played, players, seed, plays_games, mirrored, scored, start, _read_upcard(upcard))
+    setup = Setup(played, players, seed, plays_games, mirrored, scored, start, read_upcard(upcard))
     return Job(setup, seated)
 
 
@@ -175,7 +175,7 @@ def _read_scores(scores: Sequence[int] | None, rules: Rules) -> tuple[int, ...]:
     return read
 
 
-def _read_upcard(upcard: int | str | None) -> int:
+def read_upcard(upcard: int | str | None) -> int:
     """A value from 1 to 10 allows any card of that value; text names the cards allowed."""
     if upcard is None:
         return DECK

@@ -126,16 +126,27 @@ def paired_difference(
 ) -> Estimate | None:
     """A figure less the baseline job's, on the same trials; None where it cannot be paired."""
     mine, other = metrics_of(setup).get(name), metrics_of(baseline).get(name)
-    if not mine or not other or mine.decided or mine.source not in tallies.cross:
+    if not mine or not other or mine.source not in tallies.cross:
         return None
     one, two = mine.ratio(tallies.sums[mine.source]), other.ratio(theirs.sums[other.source])
+    if not one.base or not two.base:
+        return None
     both, with_theirs, with_mine = tallies.cross[mine.source].tolist()
-    feature = mine.feature
-    shared = (
+    feature, base = mine.feature, mine.decided[0] if mine.decided else 0
+    # The products of my feature with their base, and of my base with their feature.
+    mixed = [(with_theirs[feature], with_mine[feature])]
+    if mine.decided:
+        # Only their sum is tallied, but neither exceeds its product with all rounds or games.
+        # Those limits meet when all are decided; else the one with the wider interval is taken.
+        total = both[base] + both[feature] - both[mine.decided[1]]
+        mixed = [(with_theirs[feature], total - with_theirs[feature])]
+        mixed.append((total - with_mine[feature], with_mine[feature]))
+    shared = min(
         both[feature] * one.base * two.base
-        - with_theirs[feature] * two.total * one.base
-        - with_mine[feature] * one.total * two.base
-        + both[0] * one.total * two.total
+        - with_their_base * two.total * one.base
+        - with_my_base * one.total * two.base
+        + both[base] * one.total * two.total
+        for with_their_base, with_my_base in mixed
     ) / (one.base * two.base)
     # Scales differ only when the cells seat different numbers of players.
     relative = other.scale / mine.scale

@@ -12,7 +12,7 @@ from typing import Any
 
 from ginsim import values
 from ginsim.errors import InputError
-from ginsim.runs import columns
+from ginsim.runs import columns, joint
 from ginsim.runs.job import Job, Setup
 from ginsim.runs.match import Abandoned, Batch, Match
 from ginsim.runs.tallies import By, Tallies
@@ -36,6 +36,11 @@ class Plan:
     def from_dict(cls, stored: dict[str, Any]) -> "Plan":
         setups = tuple(map(Setup.from_dict, stored["setups"]))
         return cls(**stored | {"setups": setups, "by": tuple(map(tuple, stored["by"]))})
+
+    @property
+    def joint(self) -> Sequence[str]:
+        """The features to multiply between all jobs, into the first job's `cross["joint"]`."""
+        return list(self.details.get("joint", ()))
 
 
 def read_by(setup: Setup, by: str | Sequence[str] | None) -> By:
@@ -102,6 +107,7 @@ class Work:
         if plan.baseline is not None:
             baseline = self._matches[plan.baseline].play(begin, end, self.stop)
         chunk = Chunk(begin, end, [], [], 0.0)
+        features = []
         for index, (setup, match) in enumerate(zip(plan.setups, self._matches, strict=True)):
             if self.stop.is_set():
                 raise Abandoned
@@ -110,8 +116,12 @@ class Work:
             tallies = Tallies.of(setup, batch, plan.by)
             if baseline and plan.baseline is not None:
                 tallies.pair(setup, batch, plan.setups[plan.baseline], baseline)
+            if plan.joint:
+                features += joint.by_trial(setup, batch, plan.joint)
             chunk.tallies.append(tallies)
             if self.rows:
                 chunk.batches.append(batch)
+        if features:
+            chunk.tallies[0].cross["joint"] = joint.products(features)
         chunk.seconds = time.perf_counter() - started
         return chunk

@@ -1,0 +1,67 @@
+"""`ginsim sweep`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import ginsim as gs
+from ginsim.cli import common
+
+
+def sweep(
+    strategies: Annotated[
+        list[str] | None,
+        Argument(metavar="[STRATEGY]...", help="greedy, greedy:knock=5 or mine.py:patient."),
+    ] = None,
+    vary: common.Vary = None,
+    baseline: common.Baseline = None,
+    metric: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Give only this figure. Repeatable.")
+    ] = None,
+    mirrored: Annotated[
+        bool, Option("--mirrored", help="Play every deal from both seats.")
+    ] = False,
+    rules: common.RulesName = "gin",
+    settings: common.Settings = None,
+    rounds: common.Rounds = None,
+    games: common.Games = None,
+    seed: common.Seed = None,
+    by: common.By = None,
+    scores: common.Scores = None,
+    start: common.Start = None,
+    upcard: common.Upcard = None,
+    threads: common.Threads = None,
+    out: common.Out = None,
+    scheduler: common.Scheduler = None,
+    as_json: common.Json = False,
+) -> None:
+    """Play a grid of rules, parameters and strategies on the same deals.
+
+    A key to vary is a rule (knock_limit=0..10), a player's parameter (0.knock=0,5,10), everyone's
+    (knock=0..10:2), a player's strategy (0=greedy,simple), upcard or rules. --rounds or --games
+    is for each cell, of which there may be 10,000.
+    """
+    played = common.read_rules(rules, settings)
+    varied = common.read_pairs("--vary", vary, "knock_limit=0..10")
+    base = common.read_pairs("--baseline", baseline, "knock_limit=10")
+    common.run_and_show(
+        lambda: (
+            gs.sweep(
+                strategies or "greedy",
+                played,
+                vary=varied,
+                baseline=base,
+                metric=metric,
+                mirrored=mirrored,
+                rounds=rounds,
+                games=games,
+                seed=seed,
+                by=by,
+                threads=threads,
+                out=out,
+                scheduler=scheduler,
+                **common.read_start(scores, start, upcard),
+            ).result
+        ),
+        as_json,
+    )

@@ -1,0 +1,46 @@
+"""`ginsim tournament`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+import ginsim as gs
+from ginsim.cli import common
+
+
+def tournament(
+    strategies: Annotated[list[str], Argument(metavar="STRATEGY...", help="From 2 to 32.")],
+    rules: common.RulesName = "gin",
+    settings: common.Settings = None,
+    rounds: common.Rounds = None,
+    games: common.Games = None,
+    seed: common.Seed = None,
+    metric: common.Metric = None,
+    scores: common.Scores = None,
+    start: common.Start = None,
+    upcard: common.Upcard = None,
+    threads: common.Threads = None,
+    out: common.Out = None,
+    scheduler: common.Scheduler = None,
+    as_json: common.Json = False,
+) -> None:
+    """Rate strategies in a round robin, on the same cards from both seats.
+
+    --rounds or --games is for each pairing.
+    """
+    played = common.read_rules(rules, settings)
+    common.run_and_show(
+        lambda: gs.tournament(
+            strategies,
+            played,
+            rounds=rounds,
+            games=games,
+            seed=seed,
+            metric=metric,
+            threads=threads,
+            out=out,
+            scheduler=scheduler,
+            **common.read_start(scores, start, upcard),
+        ),
+        as_json,
+    )

@@ -1,0 +1,213 @@
+"""A sweep's grid: what each varied key means, and the job of each cell."""
+
+import itertools
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ginsim import values
+from ginsim.authoring import parameters
+from ginsim.authoring.lookup import StrategyLike, strategy
+from ginsim.authoring.strategy import Strategy
+from ginsim.errors import InputError, about, unknown
+from ginsim.experiments.axes import read_axes
+from ginsim.notation import hand_text
+from ginsim.rules import FIELDS, Rules, as_rules, read_field
+from ginsim.runs.job import Job, make_job, read_upcard
+
+ESTIMATE_COLUMNS = ("metric", "mean", "low", "high", "n", "diff", "diff_low", "diff_high")
+# The order in which a cell is put together: a parameter belongs to the strategy seated by then.
+_KINDS = ("rules", "field", "upcard", "seat", "everyone", "parameter")
+
+
+@dataclass(frozen=True)
+class Axis:
+    given: str  # the key as it was written
+    key: str  # its column's name
+    kind: str
+    name: str = ""  # of the field or parameter
+    player: int = 0
+
+
+class Grid:
+    """Every combination of the varied values, with the last key changing fastest."""
+
+    def __init__(
+        self,
+        strategies: StrategyLike | Sequence[StrategyLike],
+        rules: Rules,
+        vary: Mapping[Any, Any],
+    ) -> None:
+        if not isinstance(vary, Mapping) or not vary:
+            raise InputError(
+                'say what to vary, as in --vary knock_limit=0..10 or vary={"knock_limit": [0, 10]}'
+            )
+        listed = read_axes(vary)
+        given = strategies if isinstance(strategies, list | tuple) else [strategies]
+        self.strategies = [strategy(each) for each in given]  # type: ignore[arg-type]
+        self.rules = rules
+        self._seated: dict[int, list[Strategy]] = {}  # the strategies varied, by player
+        self.axes: list[Axis] = []
+        self.values: dict[str, list[Any]] = {}
+        # Seats come first, since they decide which parameters there are.
+        for key in sorted(listed, key=lambda key: not key.strip().isdecimal()):
+            with about("vary", key):
+                self._add(self._axis(key), listed[key])
+        self.axes.sort(key=lambda axis: list(listed).index(axis.given))
+        self.cells = list(itertools.product(*(self.values[axis.key] for axis in self.axes)))
+
+    def _candidates(self, player: int | None) -> list[Strategy]:
+        """The strategies that sit in a seat, or in any seat, in some cell."""
+        if player is None:
+            return [*self.strategies, *itertools.chain(*self._seated.values())]
+        return self._seated.get(player) or self.strategies[player : player + 1] or self.strategies
+
+    def _axis(self, given: str) -> Axis:
+        key = values.folded(given)
+        if key in ("rules", "preset"):
+            if self.rules != Rules():
+                raise InputError(
+                    "varying rules replaces them whole: leave out --rules and --set, and fix a "
+                    "field by varying it over one value, as in --vary target=50"
+                )
+            return Axis(given, "rules", "rules")
+        if key in (*FIELDS, "upcard"):
+            return Axis(given, key, "field" if key in FIELDS else key, key)
+        if key.isdecimal():
+            return Axis(given, str(int(key)), "seat", player=values.whole("a player", key, 0, 3))
+        prefix, name = re.fullmatch(r"(?:(\d+|all)\.)?(.*)", given.strip(), re.I | re.S).groups("")  # type: ignore[union-attr]
+        player = values.whole("a player", prefix, 0, 3) if prefix.isdecimal() else None
+        candidates = self._candidates(player)
+        known = dict.fromkeys(name for each in candidates for name in each.params)
+        if not prefix and values.folded(name) not in map(values.folded, known):
+            raise unknown("key to vary", given, [*FIELDS, "upcard", "rules", *known])
+        owners = " or ".join(dict.fromkeys(each.name for each in candidates))
+        name = values.choice("parameter", name, known, f" of {owners}")
+        if player is not None:
+            return Axis(given, f"{player}.{name}", "parameter", name, player)
+        key = f"all.{name}" if prefix or name in ESTIMATE_COLUMNS else name
+        return Axis(given, key, "everyone", name)
+
+    def _add(self, axis: Axis, listed: list[Any]) -> None:
+        if axis.key in self.values:
+            raise InputError(f"{axis.key} is varied twice: give all its values in one list")
+        read = [self._read(axis, each) for each in listed]
+        seen = set()
+        for each in map(shown, read):
+            if each in seen:
+                raise InputError(
+                    f"{axis.key} has {each} twice: keep one, or name them apart if they differ"
+                )
+            seen.add(each)
+        self.axes.append(axis)
+        self.values[axis.key] = read
+        if axis.kind == "seat":
+            self._seated[axis.player] = read
+
+    def _read(self, axis: Axis, given: Any) -> Any:
+        if axis.kind == "rules":
+            return as_rules(given)
+        if axis.kind == "field":
+            return read_field(axis.name, given)
+        if axis.kind == "seat":
+            return strategy(given)
+        if axis.kind == "upcard":
+            if given is None or values.folded(given) == "any":
+                return "any"
+            cards = read_upcard(given)
+            return int(given) if str(given).strip().isdecimal() else hand_text(cards)
+        candidates = self._candidates(axis.player if axis.kind == "parameter" else None)
+        defaults = [each.params[axis.name] for each in candidates if axis.name in each.params]
+        return [parameters.coerce(axis.key, given, default) for default in defaults][0]  # noqa: RUF015
+
+    def find(self, wanted: Mapping[Any, Any] | int | None) -> int:
+        """The place of the cell with these values; keys left out have their first value."""
+        if not isinstance(wanted, Mapping):
+            return values.whole(
+                "baseline, as a cell's number,", wanted or 0, 0, len(self.cells) - 1
+            )
+        places = dict.fromkeys((axis.key for axis in self.axes), 0)
+        named = {name: axis for axis in self.axes for name in (axis.key, axis.given)}
+        for key, value in wanted.items():
+            axis = named[values.choice("baseline key", str(key), named)]
+            choices = [shown(each) for each in self.values[axis.key]]
+            value = value if value in choices else shown(self._read(axis, value))
+            if value not in choices:
+                listed = ", ".join(map(str, choices[:20]))
+                raise InputError(f"no cell has {axis.key}={value}: choose a baseline from {listed}")
+            places[axis.key] = choices.index(value)
+        shape = [len(self.values[key]) for key in places]
+        return int(np.ravel_multi_index(list(places.values()), shape))
+
+    def jobs(self, seed: int, plays_games: bool, **common: Any) -> list[Job]:
+        if "upcard" in self.values and common["upcard"] is not None:
+            raise InputError("upcard is both fixed and varied: keep one")
+        jobs = []
+        for cell in self.cells:
+            try:
+                lineup, rules, upcard = self._set_up(cell)
+                jobs.append(make_job(lineup, rules, seed, plays_games, **common | upcard))
+            except InputError as error:
+                place = describe([axis.key for axis in self.axes], [shown(each) for each in cell])
+                error.args = (f"in the cell {place}: {error}",)
+                raise
+        return jobs
+
+    def _set_up(self, cell: tuple[Any, ...]) -> tuple[list[Strategy], Rules, dict[str, Any]]:
+        chosen: dict[str, list[tuple[Axis, Any]]] = {kind: [] for kind in _KINDS}
+        for axis, value in zip(self.axes, cell, strict=True):
+            chosen[axis.kind].append((axis, value))
+        rules = chosen["rules"][0][1] if chosen["rules"] else self.rules
+        rules = rules.replace(**{axis.name: value for axis, value in chosen["field"]})
+        lineup = self.strategies * (rules.player_count if len(self.strategies) == 1 else 1)
+        for axis, _ in chosen["seat"] + chosen["parameter"]:
+            if axis.player >= len(lineup):
+                with about("vary", axis.given):
+                    raise InputError(
+                        f"there is no player {axis.player}: they run from 0 to {len(lineup) - 1}"
+                    )
+        for axis, value in chosen["seat"]:
+            lineup[axis.player] = value
+        for axis, value in chosen["everyone"] + chosen["parameter"]:
+            for player, each in enumerate(lineup):
+                if axis.name in each.params and (axis.kind == "everyone" or player == axis.player):
+                    lineup[player] = each.with_params(**{axis.name: value})
+        upcard = {axis.key: value for axis, value in chosen["upcard"] if value != "any"}
+        return lineup, rules, upcard
+
+    def arguments(self) -> dict[str, list[str]]:
+        """Each key's values, as the command line takes them."""
+        return {axis.key: list(map(_as_argument, self.values[axis.key])) for axis in self.axes}
+
+
+def shown(value: Any) -> Any:
+    """A varied value as it stands in a frame and in JSON."""
+    if isinstance(value, Strategy):
+        return value.label
+    if isinstance(value, np.ndarray):
+        return parameters.as_text(value)
+    if isinstance(value, Rules) or value in (np.inf, -np.inf):
+        return str(value)
+    return value
+
+
+def as_word(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def describe(keys: Sequence[str], cell: Sequence[Any]) -> str:
+    return ", ".join(f"{key}={as_word(value)}" for key, value in zip(keys, cell, strict=True))
+
+
+def _as_argument(value: Any) -> str:
+    if isinstance(value, Strategy):
+        return value.spec or f"YOUR_FILE.py:{value.label}"
+    if isinstance(value, Rules):
+        name, changes = value.nearest_preset()
+        return "YOUR_RULES.toml" if changes else name
+    return (
+        parameters.as_text(value, whole=True) if isinstance(value, np.ndarray) else as_word(value)
+    )
