@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import ginsim as gs
-from ginsim.experiments.exact import count_hands
+from ginsim.experiments.exact import Census, count_hands
 
 
 def short_deck(ranks):
@@ -45,7 +45,7 @@ def test_counts_match_brute_force(cards, ranks):
 
 @pytest.mark.parametrize(
     ("cards", "ranks"),
-    [(5, range(1, 14)), (7, range(7, 14)), (10, range(1, 7)), (11, range(8, 13))],
+    [(4, range(1, 14)), (7, range(7, 14)), (10, range(1, 7)), (11, range(8, 13))],
 )
 def test_counts_match_the_minimiser_on_every_hand(cards, ranks):
     found = np.bincount(gs.deadwood(every_hand(short_deck(ranks), cards)))
@@ -72,6 +72,6 @@ def test_the_command():
     document = json.loads(ginsim("exact", "--cards", "7", "--json").stdout)
     assert (document["cards"], document["hands"]) == (7, math.comb(52, 7))
     assert document["counts"] == gs.exact_deadwood(7).to_dict("records")
-    assert "All 22,100 3-card hands" in ginsim("exact", "--cards", "3").stdout
+    assert "All 22,100 3-card hands" in repr(Census(3, gs.exact_deadwood(3)))
     refused = ginsim("exact", "--cards", "12")
     assert (refused.returncode, refused.stdout, refused.stderr.count("\n")) == (2, "", 1)

@@ -1,0 +1,249 @@
+"""Referees ginsim against OpenSpiel's gin_rummy: deadwood, legal moves and scores.
+
+    python benchmarks/openspiel_check.py [--hands 1000000] [--rounds 11000] [--seed 1]
+
+ginsim plays the rounds, while a watching strategy notes what the engine offers at each decision.
+OpenSpiel is then dealt the same cards and given the same moves. The known differences of rules
+(docs/rules.md) are counted; any other difference raises `Mismatch`.
+"""
+
+import argparse
+import json
+import tempfile
+from collections import Counter, deque
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+import ginsim as gs
+
+GIN = pyspiel.gin_rummy
+UTILS = GIN.GinRummyUtils(13, 4, 10)
+TAKE, DRAW = GIN.DRAW_UPCARD_ACTION, GIN.DRAW_STOCK_ACTION
+PASS, KNOCK = GIN.PASS_ACTION, GIN.KNOCK_ACTION
+# OpenSpiel's number for the card of each of ginsim's bits.
+THEIR_CARD = [UTILS.card_int(rank + suit) for suit in "cdhs" for rank in "A23456789TJQK"]
+
+
+class Mismatch(AssertionError):
+    """The two programs differ, and no known difference of rules explains it."""
+
+
+def agree(what: str, ours: Any, theirs: Any) -> None:
+    if ours != theirs:
+        raise Mismatch(f"{what}: ginsim has {ours}, OpenSpiel has {theirs}")
+
+
+def their_cards(cards: int | str) -> list[int]:
+    mask = gs.hand(cards) if isinstance(cards, str) else cards
+    return sorted(card for bit, card in enumerate(THEIR_CARD) if mask >> bit & 1)
+
+
+def meld_rich_hands(count: int, seed: int) -> np.ndarray:
+    """Ten cards from a window of 3 to 13 neighbouring ranks, mostly narrow ones."""
+    rng = np.random.default_rng(seed)
+    width = rng.choice([3, 4, 5, 5, 6, 6, 7, 8, 13], (count, 1))
+    from_low = np.arange(52) % 13 - rng.integers(14 - width)
+    keys = rng.random((count, 52), np.float32) + 2 * ((from_low < 0) | (from_low >= width))
+    return (1 << np.argpartition(keys, 10)[:, :10]).sum(axis=1)
+
+
+def check_deadwood(count: int, seed: int) -> Counter[str]:
+    seen: Counter[str] = Counter()
+    for start in range(0, count, 50_000):
+        hands = meld_rich_hands(min(50_000, count - start), seed + start)
+        for hand, ours in zip(hands.tolist(), gs.deadwood(hands).tolist(), strict=True):
+            cards = their_cards(hand)
+            agree(f"deadwood of the mask {hand}", ours, UTILS.min_deadwood(cards))
+            seen["hands with the same deadwood"] += 1
+            seen["with a meld"] += ours < UTILS.total_card_value(cards)
+            seen["gin"] += ours == 0
+    return seen
+
+
+def watcher(asked: deque[tuple[Any, ...]]) -> gs.Strategy:
+    """Plays well but errs now and then, and often holds for gin, so as to reach every ending."""
+
+    def take(view: gs.View) -> bool:
+        asked.append(("take", view.first_offer))
+        return view.random() < 0.08 or bool(gs.in_melds(view.hand | view.top) & view.top)
+
+    def discard(view: gs.View) -> int:
+        asked.append(("discard", view.allowed, view.knock_discards, view.deadwood))
+        return view.pick(view.allowed if view.random() < 0.1 else view.best_discards)
+
+    def knock(view: gs.View) -> bool:
+        asked.append(("knock",))
+        return view.deadwood == 0 or view.random() < 0.4
+
+    return gs.Strategy("watcher", take=take, discard=discard, knock=knock, compiled=False)
+
+
+class Replay:
+    """One of ginsim's rounds, played again in OpenSpiel."""
+
+    def __init__(self, game: Any, line: dict[str, Any], asked: deque[tuple[Any, ...]]) -> None:
+        self.state, self.line, self.asked = game.new_initial_state(), line, asked
+        self.seen: Counter[str] = Counter()
+        for player in line["order"]:
+            self.apply(*their_cards(line["hands"][player]))
+        self.apply(*their_cards(line["upcard"]))
+
+    def apply(self, *actions: int) -> None:
+        for action in actions:
+            if action not in self.state.legal_actions():
+                name = self.state.action_to_string(action)
+                raise Mismatch(f"OpenSpiel refuses {name} in {json.dumps(self.line)}")
+            self.state.apply_action(action)
+
+    def question(self, kind: str) -> tuple[Any, ...] | None:
+        """What ginsim showed with its next question, if that was of this kind."""
+        return self.asked.popleft()[1:] if self.asked and self.asked[0][0] == kind else None
+
+    def check(self) -> Counter[str]:
+        for played, (player, verb, *card) in enumerate(self.line["moves"]):
+            if self.state.is_terminal():
+                return self.cut_short(self.line["moves"][:played])
+            agree("the mover", self.line["order"].index(player), self.state.current_player())
+            if verb in ("pass", "take", "draw"):
+                self.open_turn(verb, "".join(card))
+            elif not self.close_turn(verb, *their_cards(card[0])):
+                return self.seen + Counter(["rounds ending in a knock that OpenSpiel misses"])
+            self.seen["moves compared"] += 1
+        if self.line["outcome"] != "dead":
+            self.show_hands()
+        elif not self.state.is_terminal():
+            agree("the phase after a dead round", GIN.Phase.WALL, self.state.current_phase())
+            self.seen["last knocks on offer at the wall"] += KNOCK in self.state.legal_actions()
+            self.apply(PASS)
+        first, second = (self.line["points"][player] for player in self.line["order"])
+        agree("the score", [first - second, second - first], self.state.returns())
+        return self.seen + Counter(["rounds with the same score", self.line["outcome"]])
+
+    def cut_short(self, moves: list[list[Any]]) -> Counter[str]:
+        """OpenSpiel has voided a round that ginsim plays on. It has two rules that do so."""
+        agree("a void round's score", [0, 0], self.state.returns())
+        verbs, cards = [move[1] for move in moves], [move[-1] for move in moves]
+        if verbs[-4:] == ["take", "discard"] * 2 and len(set(cards[-4:])) == 1:
+            return self.seen + Counter(["rounds voided by two rediscards"])
+        takes = verbs[2:].count("take")
+        agree("takes in a round cut short", takes, GIN.MAX_NUM_DRAW_UPCARD_ACTIONS)
+        return self.seen + Counter(["rounds voided by the limit on takes"])
+
+    def open_turn(self, verb: str, card: str) -> None:
+        shown = self.question("take")
+        offered = [DRAW] if shown is None else [TAKE, PASS if shown[0] else DRAW]
+        agree("ways to begin a turn", offered, self.state.legal_actions())
+        if verb == "draw":
+            self.apply(DRAW, *their_cards(card))
+        else:
+            self.apply(TAKE if verb == "take" else PASS)
+
+    def close_turn(self, verb: str, card: int) -> bool:
+        """Returns whether OpenSpiel can follow."""
+        allowed, knocking, deadwood = self.question("discard") or (0, 0, 0)
+        legal, limit = self.state.legal_actions(), self.state.knock_card()
+        hand = [action for action in legal if action != KNOCK]
+        agree("discards", their_cards(allowed), hand)
+        agree(
+            "the offer to knock", self.question("knock") is not None, card in their_cards(knocking)
+        )
+        if KNOCK in legal:
+            agree(
+                "knocking discards", their_cards(knocking), self.state.child(KNOCK).legal_actions()
+            )
+        elif knocking:
+            # OpenSpiel's figure for eleven cards can be too high; its own ten-card figures decide.
+            after = {one: UTILS.min_deadwood([c for c in hand if c != one]) for one in hand}
+            agree("deadwood after the best discard", deadwood, min(after.values()))
+            agree(
+                "knocking discards", their_cards(knocking), [c for c in hand if after[c] <= limit]
+            )
+            self.seen["legal knocks that OpenSpiel does not offer"] += 1
+            if verb == "knock":
+                return False
+        self.apply(*([KNOCK, card] if verb == "knock" else [card]))
+        return True
+
+    def show_hands(self) -> None:
+        """OpenSpiel leaves melds and lay-offs to the players, so it is given ginsim's."""
+        knocker = self.line["knocker"]
+        defender = 1 - knocker
+        self.lay_melds(knocker)
+        agree("the best defence", self.line["deadwood"][defender], best_defence(self.state))
+        if not self.state.finished_layoffs():
+            waiting = set(their_cards(self.line["layoffs"][defender]))
+            self.seen["rounds with lay-offs"] += bool(waiting)
+            while waiting:
+                card = min(waiting & set(self.state.legal_actions()) or waiting)
+                self.apply(card)
+                waiting.remove(card)
+            self.apply(PASS)
+        self.lay_melds(defender)
+        ours = [self.line["deadwood"][player] for player in self.line["order"]]
+        agree("the final deadwood", ours, self.state.deadwood())
+        self.seen["ties"] += ours[0] == ours[1]
+
+    def lay_melds(self, player: int) -> None:
+        for meld in self.line["melds"][player]:
+            cards = their_cards(meld)
+            while cards:  # OpenSpiel's melds have five cards at most
+                size = 3 if len(cards) > 5 else len(cards)
+                self.apply(GIN.MELD_ACTION_BASE + UTILS.meld_to_int(cards[:size]))
+                cards = cards[size:]
+        self.apply(PASS)
+
+
+def best_defence(state: Any) -> int:
+    """The defender's least deadwood over every sequence of lay-offs that OpenSpiel allows."""
+    least: int = UTILS.min_deadwood(state.hands()[state.current_player()])
+    cards = [] if state.finished_layoffs() else [a for a in state.legal_actions() if a != PASS]
+    return min([least, *(best_defence(state.child(card)) for card in cards)])
+
+
+def check_rounds(count: int, seed: int, oklahoma: bool, **changes: Any) -> Counter[str]:
+    """`changes` alter ginsim's rules alone, to show that the check notices."""
+    rules = gs.Rules.preset("openspiel", knock_limit="upcard" if oklahoma else 10).replace(
+        **changes
+    )
+    game = pyspiel.load_game("gin_rummy", {"oklahoma": oklahoma})
+    asked: deque[tuple[Any, ...]] = deque()
+    seen: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "history.jsonl")
+        gs.simulate(watcher(asked), rules, rounds=count, seed=seed, threads=1, history=path)
+        for text in path.read_text().splitlines()[1:]:
+            line = json.loads(text)
+            seen += Replay(game, line, questions_of_round(asked, line)).check()
+    return seen
+
+
+def questions_of_round(asked: deque[tuple[Any, ...]], line: dict[str, Any]) -> deque[Any]:
+    """Takes off the questions of one round: up to its last discard, and a knock offered with it."""
+    turns = sum(move[1] in ("discard", "knock") for move in line["moves"])
+    questions: deque[tuple[Any, ...]] = deque()
+    while turns or (asked and asked[0][0] == "knock"):
+        questions.append(asked.popleft())
+        turns -= questions[-1][0] == "discard"
+    return questions
+
+
+def report(title: str, seen: Counter[str]) -> None:
+    print(title, *(f"{count:>12,}  {what}" for what, count in seen.most_common()), sep="\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--hands", type=int, default=1_000_000)
+    parser.add_argument("--rounds", type=int, default=11_000, help="of each of the two games")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    report("Deadwood", check_deadwood(options.hands, options.seed))
+    report("Plain gin", check_rounds(options.rounds, options.seed, oklahoma=False))
+    report("Oklahoma", check_rounds(options.rounds, options.seed + 1, oklahoma=True))
+
+
+if __name__ == "__main__":
+    main()
