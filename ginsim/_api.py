@@ -17,6 +17,7 @@ from ginsim.experiments.tournament import Tournament, tournament
 from ginsim.hands import Arrangement, Settlement, arrange, settle
 from ginsim.notation import hand, hand_text
 from ginsim.position import Position
+from ginsim.reports.page import report
 from ginsim.rules import Rules
 from ginsim.sense.cards import (
     card,

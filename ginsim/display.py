@@ -97,11 +97,11 @@ def with_interval(estimate: Estimate, share: bool = False) -> tuple[str, str]:
     return mean + unit, f"{low} to {high}{unit}"
 
 
-def plus_minus(estimate: Estimate, share: bool = False) -> str:
-    """The compact form, with the interval's longer arm."""
+def plus_minus(estimate: Estimate, share: bool = False, like: Estimate | None = None) -> str:
+    """The compact form, with the interval's longer arm; to the decimal places of `like`."""
     if math.isnan(estimate.mean):
         return "none"
     scale = 100 if share else 1
-    digits = min(_digits(estimate, scale), 2)
+    digits = min(_digits(like or estimate, scale), 2)
     reach = math.ceil(estimate.half_width * scale * 10**digits) / 10**digits
     return f"{estimate.mean * scale:z.{digits}f} ±{reach:.{digits}f}"

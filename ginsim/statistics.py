@@ -86,22 +86,35 @@ def mean(ratio: Ratio, event: float, level: float = LEVEL) -> Estimate:
     return Estimate(ratio.value, ratio.value - reach, ratio.value + reach, ratio.base, error)
 
 
+def _effective_size(ratio: Ratio, level: float) -> tuple[float, float]:
+    """Korn and Graubard's count of independent trials that would tell as much, and the error."""
+    p = ratio.value
+    if ratio.base <= ratio.trials and math.isclose(ratio.residuals, ratio.base * p * (1 - p)):
+        return ratio.base, math.sqrt(p * (1 - p) / ratio.base) or 1 / ratio.base  # binomial
+    error = ratio.error(1)
+    few = (special.ndtri((1 + level) / 2) / critical_value(ratio.trials, level)) ** 2
+    return few * p * (1 - p) / error**2 or min(ratio.trials, ratio.base), error
+
+
 def share(ratio: Ratio, level: float = LEVEL) -> Estimate:
-    """Clopper and Pearson's interval, at Korn and Graubard's effective sample size."""
+    """Clopper and Pearson's interval, at the effective sample size."""
     p = ratio.value
     if not ratio.base:
         return Estimate(p, 0.0, 1.0, 0)
-    if ratio.base <= ratio.trials and math.isclose(ratio.residuals, ratio.base * p * (1 - p)):
-        size = float(ratio.base)  # binomial
-        error = math.sqrt(p * (1 - p) / size) or 1 / size
-    else:
-        error = ratio.error(1)
-        few = (special.ndtri((1 + level) / 2) / critical_value(ratio.trials, level)) ** 2
-        size = few * p * (1 - p) / error**2 or min(ratio.trials, ratio.base)
+    size, error = _effective_size(ratio, level)
     hits, tail = p * size, (1 - level) / 2
     low = special.betaincinv(hits, size - hits + 1, tail) if p > 0 else 0.0
     high = special.betaincinv(hits + 1, size - hits, 1 - tail) if p < 1 else 1.0
     return Estimate(p, float(low), float(high), ratio.base, error)
+
+
+def even_p_value(ratio: Ratio, level: float = LEVEL) -> float:
+    """Two-sided, for a share being a half: under `1 - level` just when `share` leaves it out."""
+    if not ratio.base:
+        return 1.0
+    size, _ = _effective_size(ratio, level)
+    most = max(ratio.value, 1 - ratio.value) * size
+    return min(1.0, float(2 * special.betainc(most, size - most + 1, 0.5)))
 
 
 def difference(

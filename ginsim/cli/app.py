@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ginsim import __version__
-from ginsim.cli import check, compare, exact, play, reference, simulate, sweep, tournament
+from ginsim.cli import check, compare, exact, play, reference, report, simulate, sweep, tournament
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -27,6 +27,7 @@ app.command()(simulate.simulate)
 app.command()(compare.compare)
 app.command()(tournament.tournament)
 app.command()(sweep.sweep)
+app.command()(report.report)
 app.command()(check.check)
 app.command()(play.play)
 app.command()(reference.deadwood)

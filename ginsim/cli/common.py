@@ -47,6 +47,7 @@ Baseline = Annotated[
     list[str] | None,
     Option(metavar="KEY=VALUE", help="The cell to compare with; by default the first. Repeatable."),
 ]
+Plot = Annotated[str | None, Option(metavar="FILE", help="Draw the result: .png, .svg or .pdf.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 
@@ -98,13 +99,30 @@ def show(result: Any, as_json: bool) -> None:
         print(result)
 
 
-def run_and_show(experiment: Callable[[], Any], as_json: bool) -> None:
-    """Shows the result, or after Ctrl-C what was finished."""
+def run_and_show(experiment: Callable[[], Any], as_json: bool, plot: str | None = None) -> None:
+    """Shows the result, or after Ctrl-C what was finished, and draws it in the file `plot`."""
+    if plot is not None:
+        from ginsim.plots.look import check_path
+
+        check_path(plot)
     try:
         with contextlib.redirect_stdout(sys.stderr):  # a strategy's prints are not the result
             result = experiment()
     except Interrupted as interrupt:
         if interrupt.result is not None:
             show(interrupt.result, as_json)
+            if hasattr(interrupt.result, "played"):
+                interrupt.result.played.rows = None  # reading stored rows again could take long
+            _draw(interrupt.result, plot)
         raise
     show(result, as_json)
+    _draw(result, plot)
+
+
+def _draw(result: Any, plot: str | None) -> None:
+    if plot is not None:
+        from ginsim.plots import overview
+
+        sys.stdout.flush()
+        overview(result, plot)
+        print(f"Wrote {plot}", file=sys.stderr)

@@ -28,6 +28,7 @@ def compare(
     start: common.Start = None,
     upcard: common.Upcard = None,
     history: common.History = None,
+    plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
     scheduler: common.Scheduler = None,
@@ -57,4 +58,5 @@ def compare(
             **common.read_start(scores, start, upcard),
         ),
         as_json,
+        plot,
     )

@@ -10,10 +10,11 @@ from ginsim.cli import common
 
 def exact(
     cards: Annotated[str, Option(metavar="N", help="The size of the hand, 1 to 11.")] = "10",
+    plot: common.Plot = None,
     as_json: common.Json = False,
 ) -> None:
     """Count the hands that have each deadwood: all of them, not a sample."""
     from ginsim.experiments.exact import Census, read_cards
 
     size = read_cards(cards)
-    common.show(Census(size, gs.exact_deadwood(size)), as_json)
+    common.run_and_show(lambda: Census(size, gs.exact_deadwood(size)), as_json, plot)

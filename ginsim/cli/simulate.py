@@ -23,6 +23,7 @@ def simulate(
     start: common.Start = None,
     upcard: common.Upcard = None,
     history: common.History = None,
+    plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
     scheduler: common.Scheduler = None,
@@ -33,6 +34,8 @@ def simulate(
     One strategy fills every seat; three or four set the number of players.
     """
     played = common.read_rules(rules, settings)
+    # The plot of an unsplit run has these histograms. A stored run draws them from its rows.
+    histograms = ("turns", "points") if plot and not by and not out else ()
     common.run_and_show(
         lambda: gs.simulate(
             strategies or "greedy",
@@ -41,6 +44,7 @@ def simulate(
             games=games,
             seed=seed,
             by=by,
+            also_by=histograms,
             keep=False,
             history=history,
             threads=threads,
@@ -49,4 +53,5 @@ def simulate(
             **common.read_start(scores, start, upcard),
         ),
         as_json,
+        plot,
     )

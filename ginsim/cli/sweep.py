@@ -30,6 +30,7 @@ def sweep(
     scores: common.Scores = None,
     start: common.Start = None,
     upcard: common.Upcard = None,
+    plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
     scheduler: common.Scheduler = None,
@@ -64,4 +65,5 @@ def sweep(
             ).result
         ),
         as_json,
+        plot,
     )

@@ -19,6 +19,7 @@ def tournament(
     scores: common.Scores = None,
     start: common.Start = None,
     upcard: common.Upcard = None,
+    plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
     scheduler: common.Scheduler = None,
@@ -43,4 +44,5 @@ def tournament(
             **common.read_start(scores, start, upcard),
         ),
         as_json,
+        plot,
     )

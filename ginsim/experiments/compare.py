@@ -124,15 +124,14 @@ class Comparison(Run):
         """A sequential test shares its 5% equally among its looks, so it holds at any of them."""
         return len(_looks(self.played.plan)) if self.played.plan.details["sequential"] else 1
 
+    @property
+    def _level(self) -> float:
+        return 1 - (1 - LEVEL) / self._look_count
+
     def _name_of(self, figure: str) -> str:
         if self.setup.plays_games:
             return "game_share" if figure == "win_rate" else "game_margin"
         return "round_share" if figure == "win_rate" else "margin"
-
-    def estimate(self, metric: str) -> Estimate:
-        name = values.choice("metric", metric, metrics.metrics_of(self.setup))
-        level = 1 - (1 - LEVEL) / self._look_count
-        return metrics.estimate(self.setup, self.played.tallies[0], name, level)
 
     @property
     def win_rate(self) -> Estimate:
@@ -151,10 +150,13 @@ class Comparison(Run):
     @property
     def p_value(self) -> float:
         """Two-sided, for no difference in `metric`."""
-        error = self.estimate(self._name_of(self.metric)).error
-        return min(
-            1.0, self._look_count * statistics.p_value(self._lead, error, self.played.trials)
-        )
+        if self.metric == "win_rate":
+            figure = metrics.metrics_of(self.setup)[self._name_of("win_rate")]
+            ratio = figure.ratio(self.played.tallies[0].sums[figure.source])
+            at_one_look = statistics.even_p_value(ratio, self._level)
+        else:
+            at_one_look = statistics.p_value(self._lead, self.margin.error, self.played.trials)
+        return min(1.0, self._look_count * at_one_look)
 
     @property
     def better(self) -> int | None:

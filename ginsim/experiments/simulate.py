@@ -21,7 +21,7 @@ from ginsim.runs.plan import Plan, read_by, split_by
 from ginsim.runs.rows import Rows
 from ginsim.runs.runner import Options, play
 from ginsim.runs.tallies import By
-from ginsim.statistics import Estimate
+from ginsim.statistics import LEVEL, Estimate
 
 RATES = tuple(f"{outcome}_rate" for outcome in OUTCOMES)
 _TABLE_METRICS = ("turns", "points", *RATES)
@@ -117,20 +117,27 @@ class Run(Result):
             raise InputError(f"this run kept only its tallies: for {wanted}, run it with keep=True")
         return self.played.rows
 
+    @property
+    def _level(self) -> float:
+        return LEVEL
+
     def estimate(self, metric: str) -> Estimate:
         """One figure of `summary()`."""
         name = values.choice("metric", metric, metrics.metrics_of(self.setup))
-        return metrics.estimate(self.setup, self.played.tallies[0], name)
+        return metrics.estimate(self.setup, self.played.tallies[0], name, self._level)
 
     def estimates_by(self, by: str | Sequence[str]) -> Grouped:
         """For each group in order, its `share` of the rounds and each figure about rounds."""
         names = split_by(by)
         groups, whole = self._groups(names), self.played.tallies[0].sums["rounds"]
-        figures = {n: m for n, m in metrics.metrics_of(self.setup).items() if m.source == "rounds"}
+        figures = metrics.group_metrics_of(self.setup)
         return {
             key: {
                 "share": metrics.group_share(groups[key], whole),
-                **{name: metric.estimate(groups[key]) for name, metric in figures.items()},
+                **{
+                    name: metric.estimate(groups[key], self._level)
+                    for name, metric in figures.items()
+                },
             }
             for key in sorted(groups, key=lambda key: list(map(_place, names, key)))
         }
@@ -247,7 +254,10 @@ class Run(Result):
             for key, estimates in groups.items()
         ]
         heading = f"{title} by {' and '.join(self.by)} (± gives the 95% interval)"
-        return Sheet(heading, [*self.by, "rounds", *names.values()], rows, len(self.by))
+        counted = "rounds"
+        if self.setup.tables > 1:
+            heading, counted = f"{heading}; over all tables, of which a player is at half", "tables"
+        return Sheet(heading, [*self.by, counted, *names.values()], rows, len(self.by))
 
     def blocks(self) -> list[str | Sheet]:
         every = metrics.metrics_of(self.setup)

@@ -20,12 +20,15 @@ from ginsim.plots.runs import (
     round_length,
     wins,
 )
+from ginsim.plots.sweeps import sweep_heat_map, sweep_lines
+from ginsim.plots.tournaments import cross_table, ratings
 
 __all__ = [
     "COLOURS",
     "STYLE",
     "by_group",
     "convergence",
+    "cross_table",
     "deadwood_at_knock",
     "deadwood_by_turn",
     "deadwood_dealt",
@@ -39,10 +42,13 @@ __all__ = [
     "overview",
     "plain",
     "points",
+    "ratings",
     "round_length",
     "save",
     "series",
     "style",
+    "sweep_heat_map",
+    "sweep_lines",
     "win_chance",
     "wins",
 ]

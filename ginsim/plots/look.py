@@ -129,7 +129,7 @@ def label(ax: Axes, title: str, note: str = "", x: str = "", y: str = "") -> Non
     box, above = ax.get_legend(), 5.0
     if box is not None and box.get_gid() == _ABOVE:
         above += box.get_window_extent().height * 72 / ax.figure.dpi
-    note = plain(note, max(int(points_across(ax) / (0.53 * _NOTE_POINTS)), 24))
+    note = plain(note, max(int(points_across(ax) / (0.5 * _NOTE_POINTS)), 24))
     heading = plain(title, max(int(points_across(ax) / 6.6), 18))
     pad = above + 3 + 1.25 * _NOTE_POINTS * len(note.splitlines())
     ax.set_title(heading, loc="left", y=1, pad=pad)

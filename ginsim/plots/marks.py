@@ -62,7 +62,7 @@ def _widest(named: Named) -> float:
 
 def intervals(named: Named) -> str:
     """The words for the intervals of `lines`, which a large sample makes too short to see."""
-    return "95% intervals" + " are within the markers" * (_widest(named) < 0.02)
+    return "95% intervals" + " within the markers" * (_widest(named) < 0.02)
 
 
 def name_places(ax: Axes, names: Sequence[str], room: int = 56) -> None:
@@ -164,8 +164,11 @@ def heat_map(
     scale: str,
     share: bool = False,
     centre: float | None = None,
-) -> None:
-    """Cells indexed by (one of `down`, one of `across`), with their figures written in them."""
+) -> str:
+    """Cells indexed by (one of `down`, one of `across`). Returns words for their intervals.
+
+    Where there is room each has its figures written in it, with its `mark` if there is one.
+    """
     grid = np.full((len(down), len(across)), np.nan)
     places = [(down.index(row), across.index(column)) for row, column in frame.index]
     for place, mean in zip(places, frame["mean"], strict=True):
@@ -186,13 +189,18 @@ def heat_map(
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     size = min(
-        8.5, box.width * to_points / len(across) / 4, box.height * to_points / len(down) / 2.7
+        8.5, box.width * to_points / len(across) / 4.3, box.height * to_points / len(down) / 2.7
     )
+    estimates, factor = _estimates(frame), 100 if share else 1
     if size < 4.5:
-        return
-    for (row, column), estimate in zip(places, _estimates(frame), strict=True):
+        widest = max((each.half_width for each in estimates if each.half_width >= 0), default=0)
+        return f"95% intervals reach ±{widest * factor:.2g}{'%' * share} at most"
+    typical = sorted(estimates, key=lambda each: np.nan_to_num(each.half_width))[len(frame) // 2]
+    flags = frame["mark"] if "mark" in frame else [""] * len(frame)
+    for (row, column), estimate, flag in zip(places, estimates, flags, strict=True):
         if not np.isnan(estimate.mean):
             red, green, blue, _ = image.cmap(image.norm(estimate.mean))
             ink = "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.5 else INK
-            text = plus_minus(estimate, share).replace(" ", "\n")
+            text = plus_minus(estimate, share, typical).replace(" ", f"{flag}\n")
             ax.text(column, row, text, ha="center", va="center", fontsize=size, color=ink)
+    return "per cent, " * share + "± the 95% interval"

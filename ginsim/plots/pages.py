@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 from ginsim.display import with_interval
 from ginsim.errors import InputError
 from ginsim.experiments.compare import Comparison
+from ginsim.experiments.exact import Census
 from ginsim.experiments.simulate import Run
-from ginsim.plots import exact, look, progress, runs, words
-
-# What `overview` draws of a simulation that is not split, and so what one without rows must tally.
-HISTOGRAMS = ("turns", "points")
+from ginsim.experiments.sweep import Sweep
+from ginsim.experiments.tournament import Tournament
+from ginsim.plots import exact, look, progress, runs, sweeps, tournaments, words
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,12 @@ class Page:
 def page_of(result: Any) -> Page:
     if isinstance(result, Run):
         return _run_page(result)
+    if isinstance(result, Tournament):
+        return _tournament_page(result)
+    if isinstance(result, Sweep) or sweeps.is_sweep(result):
+        return _sweep_page(sweeps.frame_of(result))
+    if isinstance(result, Census):
+        return page_of(result.frame)
     if exact.is_exact(result):
         both = [partial(exact.exact_deadwood, result, cumulative) for cumulative in (False, True)]
         return Page("", "", list(both), [])
@@ -77,6 +83,35 @@ def _run_page(run: Run) -> Page:
     return Page(title, f"{finding} Seed {run.seed}.", plots[:count], plots[count:])
 
 
+def _tournament_page(tournament: Tournament) -> Page:
+    title = f"{len(tournament.strategies)} strategies under {tournament.setup.rules}"
+    finding = f"Every pairing plays the same deals from both seats. Seed {tournament.seed}."
+    plots: list[Callable[..., Any]] = [
+        partial(plot, tournament) for plot in (tournaments.ratings, tournaments.cross_table)
+    ]
+    return Page(title, finding, plots, [], tournaments.size_for(tournament))
+
+
+def _sweep_page(frame: Any) -> Page:
+    metrics, keys = sweeps.main_metrics(frame), sweeps.keys_of(frame)
+    plot, other = sweeps.sweep_lines, sweeps.sweep_heat_map
+    if sweeps.line_count(frame) > sweeps.MOST_LINES:
+        plot = other
+    main: list[Callable[..., Any]] = [partial(plot, frame, metric) for metric in metrics]
+    more: list[Callable[..., Any]] = [partial(plot, frame, each, diff=True) for each in metrics[:2]]
+    if plot is not other and len(keys) > 1:
+        more += [partial(other, frame, metric) for metric in metrics[:2]]
+    varied = " and ".join(name[0].lower() + name[1:] for name in map(words.key, keys))
+    title, finding = f"A sweep of {varied}", ""
+    if (sweep := getattr(frame, "result", None)) is not None:
+        base = sweep.played.plan.setups[sweep.played.plan.baseline or 0]
+        finding = (
+            f"{len(sweep.cells):,} cells on the same deals; the baseline is "
+            f"{' vs '.join(base.labels)} under {base.rules}. Seed {sweep.seed}."
+        )
+    return Page(title, finding, main, more)
+
+
 def _leader(run: Run) -> str:
     name = "game_win_rate_0" if run.setup.plays_games else "round_win_rate_0"
     mean, interval = with_interval(run.estimate(name), share=True)
@@ -93,7 +128,8 @@ def overview(result: Any, path: str | os.PathLike[str] | None = None) -> Figure:
     width = page.size[0] * across
     title = look.plain(page.title, int(width * 8.5))
     finding = page.finding
-    if hasattr(result, "played") and result.played.interrupted:
+    played = getattr(getattr(result, "result", result), "played", None)
+    if played is not None and played.interrupted:
         finding += " Interrupted: this is what was finished."
     finding = look.plain(finding, int(width * 13))
     title_inches = 0.23 * len(title.splitlines())

@@ -27,7 +27,8 @@ def deadwood_by_turn(run: Run, *, ax: Axes | None = None) -> Axes:
         label(
             ax,
             "Deadwood by turn",
-            f"{words.sample(run, marks.intervals(named))}\nOver the rounds that got so far, while there are {least:,}",
+            f"{words.sample(run, marks.intervals(named))}\n"
+            f"Over the rounds that got so far, while there are {least:,}",
             "Own turns played",
             "Mean deadwood (points)",
         )
@@ -53,7 +54,7 @@ def win_chance(
     )
     two_sides = "margin" in metrics.metrics_of(run.setup)
     with drawing(ax) as ax:
-        marks.heat_map(
+        reading = marks.heat_map(
             ax,
             table,
             [band(start) for start in reversed(theirs)],
@@ -65,7 +66,7 @@ def win_chance(
         label(
             ax,
             f"Chance that {name} wins, by score",
-            f"{words.size(run)}; per cent, ± the 95% interval",
+            f"{words.size(run)}; {reading}",
             f"Score of {name} before a round",
             "Opponent's score" if two_sides else "Leading opponent's score",
         )

@@ -14,7 +14,6 @@ from ginsim.runs import metrics
 from ginsim.runs.plan import split_by
 
 Columns = str | Sequence[str] | None
-_SOURCES = {"gins": "margin_gin", "knocks": "margin_knock", "undercuts": "margin_undercut"}
 _ENOUGH = 30
 _TAIL = 0.0005  # of the rounds, left off a histogram so that a few long ones do not squeeze it
 
@@ -37,8 +36,8 @@ def _split(
     figure = metrics.metrics_of(run.setup).get(named[0][1])
     drawn = [(name, line(metric)) for name, metric in named]
     marks.lines(ax, drawn, share=figure is None or figure.is_share)
-    if names == ("knock_limit",):
-        ax.set_xticks(keys, [str(key) if key else "0\ngin only" for key in keys])
+    if run.setup.tables > 1:
+        left_off += "; figures are for each table"
     x = ", ".join(words.column(run.setup, name) for name in names)
     note = words.sample(run, marks.intervals(drawn)) + left_off
     label(ax, f"{title} by {words.spaced(names)}", note, x, y)
@@ -177,7 +176,7 @@ def margin_sources(run: Run, by: Columns = None, *, ax: Axes | None = None) -> A
     words.require_run(run)
     if "margin" not in metrics.metrics_of(run.setup):
         raise InputError("a margin needs two sides: two players, or table=partners")
-    parts = [(f"from {kind}", _SOURCES[kind]) for kind in ("knocks", "gins", "undercuts")]
+    parts = [(f"{kind}s", f"margin_{kind}") for kind in ("knock", "gin", "undercut")]
     parts.append(("in all", "margin"))
     unit = f"Net points a round for {words.player(run.setup, 0)}"
     with drawing(ax) as ax:

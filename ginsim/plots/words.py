@@ -9,7 +9,7 @@ from ginsim.runs import metrics
 from ginsim.runs.job import Setup
 
 _COLUMNS = {
-    "knock_limit": "Knock limit (deadwood points)",
+    "knock_limit": "Knock limit (deadwood points; 0 is gin only)",
     "turns": "Turns in the round, by all players",
     "points": "Points scored in the round",
     "upcard": "First upcard",
@@ -46,6 +46,14 @@ def column(setup: Setup, name: str) -> str:
     if own := re.fullmatch(r"((?:start_)?deadwood)_(\d)", name):
         return f"{_COLUMNS[own[1]]}: {player(setup, int(own[2]))}"
     return _COLUMNS.get(name, capital(spaced((name,))))
+
+
+def key(name: str) -> str:
+    """What a sweep varies."""
+    seat, _, parameter = name.partition(".")
+    if seat.isdigit():
+        return f"Player {seat}'s {parameter or 'strategy'}"
+    return capital(spaced((name,)))
 
 
 def metric(setup: Setup, name: str) -> str:

@@ -109,6 +109,16 @@ def metrics_of(setup: Setup) -> dict[str, Metric]:
     return found
 
 
+@functools.lru_cache(maxsize=256)
+def group_metrics_of(setup: Setup) -> dict[str, Metric]:
+    """The figures of a group of rounds. With partners a group holds tables, not whole rounds."""
+    return {
+        name: dataclasses.replace(metric, scale=1) if setup.tables > 1 else metric
+        for name, metric in metrics_of(setup).items()
+        if metric.source == "rounds"
+    }
+
+
 def estimate(setup: Setup, tallies: Tallies, name: str, level: float = LEVEL) -> Estimate:
     metric = metrics_of(setup)[name]
     return metric.estimate(tallies.sums[metric.source], level)

@@ -1,0 +1,44 @@
+"""Plots of a tournament."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ginsim.experiments.tournament import Tournament
+from ginsim.plots import marks, words
+from ginsim.plots.look import SIZE, drawing, label
+
+
+def size_for(tournament: Tournament) -> tuple[float, float]:
+    """Inches enough for every name and figure."""
+    count = len(tournament.strategies)
+    return max(SIZE[0], 2.4 + 0.48 * count), max(SIZE[1], 1.8 + 0.36 * count)
+
+
+def ratings(tournament: Tournament, *, ax: Axes | None = None) -> Axes:
+    """The Bradley-Terry ratings, best first."""
+    words.require(tournament, Tournament, "gs.tournament")
+    with drawing(ax, size_for(tournament)) as ax:
+        marks.rows(ax, tournament.ratings.set_index("strategy"), bars=False)
+        marks.reference(ax, 0, upright=True)
+        note = f"{words.size(tournament)} a pairing; 95% intervals"
+        label(ax, "Ratings", note, "Bradley-Terry rating (Elo points; the mean is 0)")
+    return ax
+
+
+def cross_table(tournament: Tournament, *, ax: Axes | None = None) -> Axes:
+    """Each row's win rate against each column, best first."""
+    words.require(tournament, Tournament, "gs.tournament")
+    names, cells = list(tournament.ratings["strategy"]), {}
+    for pair in tournament.pairs.itertuples():
+        mark = "*" * pair.significant
+        cells[pair.a, pair.b] = (pair.win_rate, pair.win_rate_low, pair.win_rate_high, mark)
+        lost = (1 - pair.win_rate, 1 - pair.win_rate_high, 1 - pair.win_rate_low)
+        cells[pair.b, pair.a] = (*lost, mark)
+    frame = pd.DataFrame(list(cells.values()), list(cells), ["mean", "low", "high", "mark"])
+    with drawing(ax, size_for(tournament)) as ax:
+        scale = f"Decided {tournament.unit} won by the row"
+        reading = marks.heat_map(ax, frame, names, names, scale=scale, share=True, centre=0.5)
+        shown = f"* {words.spaced((tournament.metric,))}s differ at 5%, after Holm's correction"
+        note = f"{words.size(tournament)} a pairing; {reading}\n{shown}"
+        label(ax, "Win rate of the row against the column", note)
+    return ax

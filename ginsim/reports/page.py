@@ -1,0 +1,104 @@
+"""`gs.report`: tables, figures, rules and command in one file that needs nothing else."""
+
+import base64
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from matplotlib.figure import Figure
+
+import ginsim as gs
+from ginsim.errors import InputError
+from ginsim.experiments.result import Result
+from ginsim.files import paths
+from ginsim.plots import look, pages
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def report(result: Any, out: str | os.PathLike[str] | None = None) -> Path:
+    """Writes the report of a result, or of the folder that stores one, and returns its path.
+
+    `out` is by default report.html: in that folder, or else in the current one.
+    """
+    folder = Path(result).expanduser() if isinstance(result, str | os.PathLike) else None
+    if folder is not None:
+        result = gs.load(folder)
+    result = getattr(result, "result", result)  # a sweep's frame
+    if not isinstance(result, Result):
+        raise InputError(
+            "a report is of a simulation, comparison, tournament or sweep, or of its folder, "
+            f"not of a {type(result).__name__}"
+        )
+    path = Path(out) if out is not None else (folder or Path()) / "report.html"
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"cannot write the report to {path}: end the name in .html")
+    path = paths.check_writable(path)
+    text = _render(result)
+    with paths.replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace")
+    return path
+
+
+def _render(result: Result) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("ginsim.reports", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = pages.page_of(result)
+    return templates.get_template("page.html").render(
+        page=page,
+        interrupted=result.played.interrupted,
+        blocks=result.blocks(),
+        figures=list(_figures(page)),
+        rules=_rules(result),
+        command=result.command,
+        csv=_data_address("text/csv", as_csv(result.summary()).encode("utf-8-sig", "replace")),
+        version=gs.__version__,
+    )
+
+
+def _figures(page: pages.Page) -> Iterator[dict[str, Any]]:
+    for plot in [*page.main, *page.more]:
+        with look.style():
+            figure = Figure(page.size)
+            ax = plot(ax=figure.add_subplot())
+        drawing = io.BytesIO()
+        look.write(figure, drawing, "svg")
+        yield {
+            "address": _data_address("image/svg+xml", drawing.getvalue()),
+            "title": " ".join(ax.get_title("left").replace(r"\$", "$").split()),
+            "wide": page.size[0] > 1.3 * look.SIZE[0],
+        }
+
+
+def _rules(result: Result) -> dict[str, str]:
+    """Every field, with all the values that it takes in a sweep."""
+    found: dict[str, dict[str, None]] = {}
+    for setup in result.played.plan.setups:
+        for field, value in setup.rules.to_dict().items():
+            found.setdefault(field, {})[str(value).lower()] = None
+    return {field: ", ".join(taken) for field, taken in found.items()}
+
+
+def _data_address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def as_csv(frame: Any) -> str:
+    """Text that a spreadsheet would run as a formula gets the leading ' that keeps it text."""
+
+    def guarded(cell: Any) -> Any:
+        runs = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
+        return f"'{cell}" if runs else cell
+
+    safe = frame.copy()
+    for name in safe.select_dtypes(exclude="number"):
+        safe[name] = safe[name].astype(object).map(guarded)
+    return str(safe.rename(columns=guarded).to_csv(index=False, lineterminator="\r\n"))
