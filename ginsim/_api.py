@@ -12,8 +12,11 @@ from ginsim.experiments.compare import Comparison, compare
 from ginsim.experiments.exact import exact_deadwood
 from ginsim.experiments.simulate import Run, simulate
 from ginsim.experiments.stored import load
+from ginsim.experiments.study import study
 from ginsim.experiments.sweep import Sweep, sweep
 from ginsim.experiments.tournament import Tournament, tournament
+from ginsim.experiments.tune import tune
+from ginsim.experiments.tuning import Tuning
 from ginsim.hands import Arrangement, Settlement, arrange, settle
 from ginsim.notation import hand, hand_text
 from ginsim.position import Position

@@ -9,6 +9,7 @@ from typing import Any
 
 from rich import box
 from rich.console import Console
+from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
@@ -50,6 +51,10 @@ class Sheet:
         )
 
 
+class Verbatim(str):
+    """A paragraph to be copied, which is never wrapped."""
+
+
 class Shown:
     """A result that prints as paragraphs and tables."""
 
@@ -60,6 +65,9 @@ class Shown:
         for place, block in enumerate(self.blocks()):
             if place:
                 yield Text()
+            if isinstance(block, Verbatim):
+                yield Segment(block + "\n")
+                continue
             if isinstance(block, str):
                 yield Text(block)
                 continue
@@ -69,7 +77,9 @@ class Shown:
 
     def __repr__(self) -> str:
         text = io.StringIO()
-        Console(file=text, width=110, force_jupyter=False, color_system=None).print(self)
+        Console(file=text, width=110, force_jupyter=False, color_system=None).print(
+            self, crop=False
+        )
         return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
     def _repr_html_(self) -> str:

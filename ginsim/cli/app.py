@@ -5,7 +5,19 @@ from typing import Annotated
 import typer
 
 from ginsim import __version__
-from ginsim.cli import check, compare, exact, play, reference, report, simulate, sweep, tournament
+from ginsim.cli import (
+    check,
+    compare,
+    exact,
+    play,
+    reference,
+    report,
+    simulate,
+    study,
+    sweep,
+    tournament,
+    tune,
+)
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -28,6 +40,8 @@ app.command()(compare.compare)
 app.command()(tournament.tournament)
 app.command()(sweep.sweep)
 app.command()(report.report)
+app.command()(study.study)
+app.command()(tune.tune)
 app.command()(check.check)
 app.command()(play.play)
 app.command()(reference.deadwood)

@@ -94,7 +94,7 @@ def show(result: Any, as_json: bool) -> None:
     elif sys.stdout.isatty():
         from rich.console import Console
 
-        Console().print(result)
+        Console().print(result, crop=False)
     else:
         print(result)
 

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from ginsim import statistics, values
 from ginsim.authoring.lookup import StrategyLike
 from ginsim.display import Sheet, with_interval
-from ginsim.errors import InputError
+from ginsim.errors import InputError, about
 from ginsim.experiments.simulate import Run
 from ginsim.files.folder import seed_for
 from ginsim.position import Position
@@ -83,6 +83,7 @@ def compare(
     return Comparison.finished(play(plan, [job], keep=keep, history=history, goal=goal, **options))
 
 
+@about("metric")
 def read_metric(given: str | None, plays_games: bool) -> str:
     default = "win_rate" if plays_games else "margin"
     return values.choice("metric", given or default, ("win_rate", "margin"))

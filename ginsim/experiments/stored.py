@@ -11,11 +11,12 @@ _CLASSES = {
     "compare": "Comparison",
     "tournament": "Tournament",
     "sweep": "Sweep",
+    "tune": "Tuning",
 }
 
 
 def load(folder: Place, *, verify: bool = True) -> Any:
-    """Opens what `out=` or `save` stored: a Run, Comparison, Tournament or Sweep.
+    """Opens what `out=` or `save` stored: a Run, Comparison, Tournament, Sweep or Tuning.
 
     Rows stay on disk until they are asked for. An unfinished run gives what it has so far.
     verify: check every part's checksum now. Without, each is checked only when it is read.

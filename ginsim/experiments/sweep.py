@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Unpack
 
 import pandas as pd
@@ -16,9 +17,10 @@ from ginsim.experiments.compare import require_two_sides
 from ginsim.experiments.grid import ESTIMATE_COLUMNS, Grid, as_word, describe, shown
 from ginsim.experiments.result import Result, rules_arguments, start_arguments
 from ginsim.experiments.simulate import Run
+from ginsim.files.folder import Place, seed_for
 from ginsim.position import Position
 from ginsim.rules import RulesLike, as_rules
-from ginsim.runs.job import choose_seed, read_size
+from ginsim.runs.job import read_size
 from ginsim.runs.metrics import metrics_of, paired_difference
 from ginsim.runs.plan import Plan, read_by
 from ginsim.runs.runner import Options, Played, play
@@ -62,13 +64,12 @@ def sweep(
         place = grid.find(baseline)
     mirrored = values.switch("mirrored", mirrored)
     begin = {"scores": scores, "start": start, "upcard": upcard}
-    jobs = grid.jobs(choose_seed(seed), plays_games, mirrored=mirrored, **begin)
+    jobs = grid.jobs(seed_for(seed, options.get("out")), plays_games, mirrored=mirrored, **begin)
     setups = tuple(job.setup for job in jobs)
     for setup in setups:
         if mirrored:
             require_two_sides(setup.rules, "a mirrored sweep", "leave out mirrored")
-        with about("by"):
-            groups = read_by(setup, by)
+        groups = read_by(setup, by)
     with about("metric"):
         chosen = _read_metrics(metric, setups, bool(groups))
     details = {
@@ -111,7 +112,7 @@ class SweepFrame(pd.DataFrame):
     def summary(self, by: str | Sequence[str] | None = None) -> Any:
         return self.result.summary(by)
 
-    def save(self, folder: Any) -> Any:
+    def save(self, folder: Place) -> Path:
         return self.result.save(folder)
 
 

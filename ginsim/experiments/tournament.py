@@ -13,10 +13,11 @@ from ginsim.errors import InputError
 from ginsim.experiments.compare import Comparison, read_metric, require_two_sides
 from ginsim.experiments.ratings import bradley_terry, holm
 from ginsim.experiments.result import Result, rules_arguments, start_arguments, strategy_arguments
+from ginsim.files.folder import seed_for
 from ginsim.position import Position
 from ginsim.rules import RulesLike, as_rules
 from ginsim.runs import joint
-from ginsim.runs.job import Player, choose_seed, make_job, read_size
+from ginsim.runs.job import Player, make_job, read_size
 from ginsim.runs.plan import Plan
 from ginsim.runs.runner import Options, Played, play
 from ginsim.statistics import LEVEL, Estimate
@@ -48,7 +49,7 @@ def tournament(
         raise InputError(f"a tournament takes 2 to {MOST_ENTRANTS} strategies, not {len(given)}")
     count, plays_games = read_size(rounds, games, default=(10_000, True))
     details = {"metric": read_metric(metric, plays_games), "joint": list(joint.WINS)}
-    played, chosen = as_rules(rules), choose_seed(seed)
+    played, chosen = as_rules(rules), seed_for(seed, options.get("out"))
     require_two_sides(played, "a tournament", "use sweep")
     begin: dict[str, Any] = {"scores": scores, "start": start, "upcard": upcard}
     jobs = [

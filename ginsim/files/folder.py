@@ -21,8 +21,9 @@ from ginsim.runs.tallies import Tallies
 
 Place = str | os.PathLike[str]
 
-_LOCK = ".lock"
-_LITTER = (_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini")
+LOCK = ".lock"
+SEARCH_LOG = "tuning-search.json"  # a tuning writes it before its run begins
+_LITTER = (LOCK, SEARCH_LOG, ".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def as_path(given: Place) -> Path:
@@ -110,7 +111,7 @@ class Folder:
                 folder.mkdir(exist_ok=True)
                 exits.callback(_remove_if_empty, folder)
         try:
-            exits.enter_context(filelock.FileLock(self._place / _LOCK, timeout=0))
+            exits.enter_context(filelock.FileLock(self._place / LOCK, timeout=0))
         except filelock.Timeout:
             raise InputError(
                 f"another run is writing {self.path}: wait for it, or choose another folder"
@@ -137,7 +138,7 @@ class Folder:
         if not self.progress.trials:
             for table in TABLES:
                 _remove_if_empty(self._place / table)
-            for name in (PROGRESS, MANIFEST, _LOCK):
+            for name in (PROGRESS, MANIFEST, LOCK):
                 with contextlib.suppress(OSError):
                     (self._place / name).unlink()
 

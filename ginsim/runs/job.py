@@ -13,7 +13,7 @@ from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import ACES, DECK, TENS_AND_FACES
 from ginsim.engine.state import MAX_PLAYERS
 from ginsim.engine.tables import blank_table
-from ginsim.errors import InputError
+from ginsim.errors import InputError, about
 from ginsim.position import Position
 from ginsim.rules import Rules, RulesLike, as_rules
 
@@ -120,14 +120,18 @@ def make_job(
             raise InputError(f"start must be a gs.Position, not {start!r}")
         if upcard is not None:
             raise InputError("give the first upcard in the position, not beside start=")
-        start.write(blank_table().start, played)
+        with about("start"):
+            start.write(blank_table().start, played)
     described = {each: Player(each.label, each.spec, *each.inspect()) for each in set(seated)}
     players = tuple(described[each] for each in seated)
     scored = _read_scores(scores, played)
-    setup = Setup(played, players, seed, plays_games, mirrored, scored, start, read_upcard(upcard))
+    with about("upcard"):
+        upcards = read_upcard(upcard)
+    setup = Setup(played, players, seed, plays_games, mirrored, scored, start, upcards)
     return Job(setup, seated)
 
 
+@about("strategies")
 def seat(
     strategies: StrategyLike | Sequence[StrategyLike], rules: Rules
 ) -> tuple[tuple[Strategy, ...], Rules]:
@@ -159,6 +163,7 @@ def read_size(rounds: Any, games: Any, default: tuple[int, bool]) -> tuple[int, 
     return default if rounds is None else (values.how_many("rounds", rounds), False)
 
 
+@about("scores")
 def _read_scores(scores: Sequence[int] | None, rules: Rules) -> tuple[int, ...]:
     if scores is None:
         return ()

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ginsim import values
-from ginsim.errors import InputError
+from ginsim.errors import InputError, about
 from ginsim.runs import columns, joint
 from ginsim.runs.job import Job, Setup
 from ginsim.runs.match import Abandoned, Batch, Match
@@ -43,6 +43,7 @@ class Plan:
         return list(self.details.get("joint", ()))
 
 
+@about("by")
 def read_by(setup: Setup, by: str | Sequence[str] | None) -> By:
     """The columns to group by, checked."""
     names = split_by(by)

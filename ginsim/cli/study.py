@@ -1,0 +1,51 @@
+"""`ginsim study`."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import ginsim as gs
+from ginsim.cli import common
+
+
+def study(
+    file: Annotated[str, Argument(metavar="FILE.toml", help="See docs/studies.md.")],
+    rules: Annotated[
+        str | None, Option("--rules", metavar="NAME|FILE", help="In place of the file's rules.")
+    ] = None,
+    settings: common.Settings = None,
+    vary: common.Vary = None,
+    baseline: common.Baseline = None,
+    rounds: common.Rounds = None,
+    games: common.Games = None,
+    seed: common.Seed = None,
+    by: common.By = None,
+    threads: common.Threads = None,
+    out: common.Out = None,
+    scheduler: common.Scheduler = None,
+    as_json: common.Json = False,
+) -> None:
+    """Run the sweep, simulation, comparison or tournament that a file describes.
+
+    Options given here take the place of the file's.
+    """
+
+    def run() -> Any:
+        result = gs.study(
+            file,
+            rules=rules,
+            set=common.read_pairs("--set", settings, "target=150"),
+            vary=common.read_pairs("--vary", vary, "knock_limit=0..10") or None,
+            baseline=common.read_pairs("--baseline", baseline, "knock_limit=10") or None,
+            rounds=rounds,
+            games=games,
+            seed=seed,
+            by=by or None,
+            keep=False,
+            threads=threads,
+            out=out,
+            scheduler=scheduler,
+        )
+        return getattr(result, "result", result)  # a sweep's frame holds its result
+
+    common.run_and_show(run, as_json)

@@ -1,0 +1,62 @@
+"""`ginsim tune`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import ginsim as gs
+from ginsim.cli import common
+
+
+def tune(
+    strategy: Annotated[str, Argument(metavar="STRATEGY", help="With the values to start from.")],
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="STRATEGY", help="The opponent; by default greedy. Repeat it for a pool."),
+    ] = None,
+    params: Annotated[
+        list[str] | None,
+        Option("--param", metavar="NAME[=LOW..HIGH]", help="Tune only this. Repeatable."),
+    ] = None,
+    rules: common.RulesName = "gin",
+    settings: common.Settings = None,
+    rounds: common.Rounds = None,
+    games: common.Games = None,
+    generations: Annotated[str, Option(metavar="N", help="Steps of the search.")] = "30",
+    population: Annotated[
+        str | None, Option(metavar="N", help="Candidates in a generation; 10 or more by default.")
+    ] = None,
+    check: Annotated[
+        str | None, Option(metavar="N", help="Games or rounds that measure the gain.")
+    ] = None,
+    metric: common.Metric = None,
+    seed: common.Seed = None,
+    threads: common.Threads = None,
+    out: common.Out = None,
+    scheduler: common.Scheduler = None,
+    as_json: common.Json = False,
+) -> None:
+    """Search for a strategy's best parameters, and measure the gain on fresh deals.
+
+    --games (1,000 by default) or --rounds is for each candidate against each opponent.
+    """
+    played = common.read_rules(rules, settings)
+    common.run_and_show(
+        lambda: gs.tune(
+            strategy,
+            against or "greedy",
+            played,
+            params=params,
+            rounds=rounds,
+            games=games,
+            generations=generations,
+            population=population,
+            check=check,
+            metric=metric,
+            seed=seed,
+            threads=threads,
+            out=out,
+            scheduler=scheduler,
+        ),
+        as_json,
+    )

@@ -1,0 +1,202 @@
+"""`gs.study`: an experiment described in a TOML file."""
+
+import contextlib
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ginsim import values
+from ginsim.authoring.lookup import strategy
+from ginsim.errors import InputError, about, unknown
+from ginsim.experiments.axes import split_list
+from ginsim.experiments.compare import compare
+from ginsim.experiments.simulate import simulate
+from ginsim.experiments.sweep import sweep
+from ginsim.experiments.tournament import tournament
+from ginsim.files.house_rules import changed, rules_from_table
+from ginsim.files.toml import TomlFile, known_keys
+from ginsim.position import Position
+from ginsim.rules import FIELDS, PRESETS, Rules, as_rules
+from ginsim.runs.job import choose_seed, read_size
+from ginsim.runs.runner import Options
+
+_SHARED = ("strategies", "rules", "set", "rounds", "games", "seed", "scores", "start", "upcard")
+_OWN = {
+    "sweep": ("vary", "baseline", "by", "metric", "mirrored"),
+    "simulate": ("by",),
+    "compare": ("by", "metric", "precision", "sequential"),
+    "tournament": ("metric",),
+}
+_SETTINGS = (*_SHARED, *dict.fromkeys(key for keys in _OWN.values() for key in keys))
+_KEYS = ("command", "title", "description", *_SETTINGS, "preset", *FIELDS)
+
+
+def study(path: str | os.PathLike[str], **overrides: Any) -> Any:
+    """Runs a study file, and returns what `sweep`, `simulate`, `compare` or `tournament` does.
+
+    `overrides` take the place of the file's settings; `set`, `vary` and `baseline` add to its
+    tables. The options of every experiment, such as `threads` and `out`, are taken too.
+    """
+    overrides = {name: value for name, value in overrides.items() if value is not None}
+    for name in overrides.keys() - {*_SETTINGS, *Options.__annotations__, "keep"}:
+        raise unknown("option", name, [*_SETTINGS, *Options.__annotations__])
+    file = TomlFile(path, "study file")
+    replaced = as_rules(overrides.pop("rules")) if "rules" in overrides else None
+    with file.located():
+        command, settings = _read(file, replaced)
+    for name in overrides.keys() & {*_SETTINGS} - {*_SHARED, *_OWN[command]}:
+        raise InputError(f"{name} does not apply to {file.path}, which is a {command}")
+    if "rounds" in overrides or "games" in overrides:
+        settings |= {"rounds": None, "games": None}
+    settings["rules"] = settings["rules"].replace(**overrides.pop("set", {}))
+    for name, value in overrides.items():
+        settings[name] = _merged(settings.get(name), value)
+    if command != "simulate":
+        settings.pop("keep", None)
+    with file.located(), _not_in_file(overrides):
+        return _run(command, settings)
+
+
+def _run(command: str, settings: dict[str, Any]) -> Any:
+    strategies = settings.pop("strategies", ["greedy"])
+    if command != "compare":
+        run: Any = {"sweep": sweep, "simulate": simulate, "tournament": tournament}[command]
+        return run(strategies, **settings)
+    if len(strategies) != 2:
+        with about("strategies"):
+            raise InputError('compare takes two, as in strategies = ["greedy", "simple"]')
+    return compare(strategies[0], strategies[1], **settings)
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if not isinstance(old, Mapping) or not isinstance(new, Mapping):
+        return new
+    spelt = {values.folded(key): key for key in old}
+    return {**old, **{spelt.get(values.folded(key), key): each for key, each in new.items()}}
+
+
+@contextlib.contextmanager
+def _not_in_file(overrides: Mapping[str, Any]) -> Iterator[None]:
+    """Keeps a mistake in an override from being blamed on a line of the file."""
+    try:
+        yield
+    except InputError as error:
+        if error.keys and error.keys[0] in overrides:
+            given, inner = overrides[error.keys[0]], error.keys[1:]
+            if not inner or not isinstance(given, Mapping) or _names(inner[0], given):
+                error.keys = ()
+        raise
+
+
+def _names(key: str, table: Mapping[Any, Any]) -> bool:
+    return values.folded(key) in map(values.folded, table)
+
+
+def _read(file: TomlFile, rules: Rules | None) -> tuple[str, dict[str, Any]]:
+    """The command, and its arguments. Paths are taken from the file's folder."""
+    found, folder = known_keys(file.table, _KEYS, "key"), file.path.parent
+    with about("command"):
+        default = "sweep" if "vary" in found or "baseline" in found else "simulate"
+        command = values.choice("command", found.pop("command", default), _OWN)
+    settings = {"rules": _read_rules(found, folder, rules)}
+    for name, value in found.items():
+        with about(name):
+            if name in _SETTINGS and name not in (*_SHARED, *_OWN[command]):
+                owners = " or ".join(f'"{each}"' for each in _OWN if name in _OWN[each])
+                raise InputError(f"{name} does not apply to {command}: set command = {owners}")
+            if name in _SETTINGS and name not in ("rules", "set"):
+                settings[name] = _read_setting(name, value, folder)
+    with about("games"):
+        read_size(settings.get("rounds"), settings.get("games"), (0, False))
+    return command, settings
+
+
+def _read_rules(found: dict[str, Any], folder: Path, rules: Rules | None) -> Rules:
+    """`rules`, or else the file's, changed by the fields at its top and under [set]."""
+    if rules is None:
+        given = found.get("rules", {})
+        with about("preset"):
+            rules = Rules.preset(found.get("preset", "gin"))
+        with about("rules"):
+            is_table = isinstance(given, Mapping)
+            if "preset" in found and (not is_table or _names("preset", given)):
+                raise InputError("the preset is given twice, here and as preset: keep one")
+            if is_table:
+                rules = rules_from_table(rules, given, "rules")
+            else:
+                rules = as_rules(_rules_at(given, folder))
+    rules = changed(rules, {(name,): found[name] for name in FIELDS if name in found})
+    return rules_from_table(rules, found.get("set", {}), "set")
+
+
+def _read_setting(name: str, value: Any, folder: Path) -> Any:
+    if name == "strategies":
+        return [strategy(_strategy_at(each, folder)) for each in _listed(value)]
+    if name in ("rounds", "games"):
+        return values.how_many(name, value)
+    if name == "seed":
+        return choose_seed(value)
+    if name in ("mirrored", "sequential"):
+        return values.switch(name, value)
+    if name == "start":
+        return Position.from_text(
+            value if isinstance(value, str) else json.dumps(value, default=str)
+        )
+    if name == "vary" or (name == "baseline" and isinstance(value, Mapping)):
+        return _read_axes(name, value, folder)
+    return value
+
+
+def _read_axes(name: str, table: Any, folder: Path) -> dict[str, Any]:
+    """`0.knock = ...` without quotes is a table in TOML, and is flattened again."""
+    if not isinstance(table, Mapping):
+        raise InputError("write vary as a table: [vary], then lines such as knock_limit = [0, 5]")
+    axes = {}
+    for key, value in table.items():
+        inner = (
+            {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
+        )
+        for full, given in inner.items():
+            if values.folded(full) in _SETTINGS and values.folded(full) not in ("rules", "upcard"):
+                with about(name, full):
+                    raise InputError(f"{full} cannot be varied: move its line above [{name}]")
+            if full in axes:
+                with about(name, full):
+                    raise InputError(f"{full} is set twice: keep one")
+            place = _rules_at if values.folded(full) in ("rules", "preset") else _strategy_at
+            if name == "baseline":
+                axes[full] = place(given, folder)
+            elif isinstance(given, str) and not re.search(r"\.(py|npy|toml)\b", given, re.I):
+                axes[full] = given
+            else:
+                axes[full] = [place(each, folder) for each in _listed(given)]
+    return axes
+
+
+def _listed(value: Any) -> list[Any]:
+    if isinstance(value, str):
+        return split_list(value)
+    return value if isinstance(value, list) else [value]
+
+
+def _path_at(text: str, folder: Path) -> str:
+    # Either slash, so that a study written on Windows runs anywhere.
+    return str(folder / Path(text.strip().replace("\\", "/")).expanduser())
+
+
+def _rules_at(given: Any, folder: Path) -> Any:
+    if not isinstance(given, str) or _names(given, PRESETS):
+        return given
+    path = _path_at(given, folder)
+    return path if path.lower().endswith(".toml") or os.path.isfile(path) else given
+
+
+def _strategy_at(given: Any, folder: Path) -> Any:
+    """A strategy's text, or a parameter's value, with its .py and .npy files found."""
+    if not isinstance(given, str):
+        return given
+    files = r"(?i)^[^=]+?\.py(?=:|\s*$)|(?:^|(?<==))[^=,]+\.npy(?=[,:]|\s*$)"
+    return re.sub(files, lambda match: _path_at(match[0], folder), given)

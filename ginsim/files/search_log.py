@@ -1,0 +1,85 @@
+"""The scores of a tuning's generations, kept in its folder so that the search can resume."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from ginsim.errors import InputError
+from ginsim.files.folder import LOCK, SEARCH_LOG, Folder, Place, as_path, seed_for
+from ginsim.files.manifest import Manifest
+from ginsim.files.paths import cannot_write, replacing
+from ginsim.runs.plan import Plan
+
+
+class SearchLog:
+    """Without a folder, it keeps them only in memory."""
+
+    def __init__(self, out: Place | None) -> None:
+        self._path = None if out is None else as_path(out).absolute() / SEARCH_LOG
+        self._plan: Plan | None = None
+        self.generations: list[Any] = []
+        self._read()
+
+    def _read(self) -> None:
+        if self._path is None or not self._path.is_file():
+            return
+        try:
+            stored = json.loads(self._path.read_bytes())
+            self._plan, self.generations = Plan.from_dict(stored["plan"]), stored["generations"]
+        except (OSError, LookupError, TypeError, ValueError):
+            raise InputError(
+                f"{self._path} is damaged, or is not ginsim's: tune into another folder"
+            ) from None
+
+    def seed(self, given: Any) -> int:
+        """The seed given, or else that of the search being resumed, or else a new one."""
+        return self._plan.setups[0].seed if given is None and self._plan else seed_for(given, None)
+
+    @contextlib.contextmanager
+    def claimed(self, plan: Plan) -> Iterator[None]:
+        """Keeps the folder for the search that `plan` describes. Refuses one with anything else."""
+        if self._path is None:
+            yield
+            return
+        folder = self._path.parent
+        if self._plan is None or len(self.generations) < self._plan.details["generations"]:
+            with Folder(folder, plan):
+                pass
+        with _locked(folder):
+            self._read()
+            if self._plan and (found := Manifest.new(self._plan, False, folder).difference(plan)):
+                raise InputError(
+                    f"{folder} holds another tuning: {found}. Choose another folder, or delete "
+                    "that one"
+                )
+            self._plan = plan
+            yield
+
+    def add(self, generation: Any) -> None:
+        self.generations.append(generation)
+        if self._path and self._plan:
+            document = {"plan": self._plan.to_dict(), "generations": self.generations}
+            with replacing(self._path) as draft:
+                draft.write_text(json.dumps(document), encoding="utf-8")
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    lock = filelock.FileLock(folder / LOCK, timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(
+            f"another run is writing {folder}: wait for it, or choose another folder"
+        ) from None
+    except OSError as error:
+        raise cannot_write(folder, error) from None
+    try:
+        yield
+    finally:
+        lock.release()
