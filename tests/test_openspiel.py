@@ -6,6 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+import ginsim as gs
+
 pytest.importorskip("pyspiel")
 
 SCRIPT = Path(__file__).parent.parent / "benchmarks" / "openspiel_check.py"
@@ -43,3 +45,19 @@ def test_rounds(oklahoma):
 def test_any_other_rule_is_noticed(change):
     with pytest.raises(check.Mismatch):
         check.check_rounds(150, seed=1, oklahoma=True, **change)
+
+
+def test_openspiel_voids_a_round_at_the_fiftieth_take(monkeypatch):
+    def always_takes(asked):
+        def take(view):
+            asked.append(("take", view.first_offer))
+            return True
+
+        def discard(view):
+            asked.append(("discard", view.allowed, view.knock_discards, view.deadwood))
+            return view.pick(view.allowed & ~view.drawn & ~view.knock_discards)
+
+        return gs.Strategy("always takes", take=take, discard=discard, compiled=False)
+
+    monkeypatch.setitem(check.check_rounds.__globals__, "watcher", always_takes)
+    assert check.check_rounds(3, 1, False, max_turns=60)["rounds voided by the limit on takes"] == 3

@@ -1,10 +1,13 @@
 """Each rule of docs/rules.md as an example worked out on paper."""
 
+from pathlib import Path
+
 import naive
 import pytest
 import referee
 
 import ginsim as gs
+from ginsim.rules import PRESETS
 
 MELDS = "4H 5H 6H 9C 9D 9S JC QC KC"
 KNOCK_5 = f"{MELDS} 5D"
@@ -343,3 +346,14 @@ def test_partners_score_the_difference_over_both_tables_and_one_box(play):
     due = [max(by_side[side] - by_side[1 - side], 0) for side in (0, 1)] * 2
     assert game["scores"] == due
     assert game["totals"] == [points and points + 25 for points in due]
+
+
+def test_the_presets_are_those_of_the_manual():
+    page = (Path(__file__).parent.parent / "docs" / "rules.md").read_text(encoding="utf-8")
+    table = page.split("## Presets")[1].strip().split("\n\n")[0].splitlines()
+    (_, *names), _, *rows = ([cell.strip(" `") for cell in row.split("|")[1:-1]] for row in table)
+    shared = {"gin_bonus": 25, "undercut_bonus": 25, "wall": 2, "layoffs": "all", "max_turns": 400}
+    shared |= {"next_dealer": "alternate", "hand_size": "auto"}
+    assert names == list(PRESETS)
+    for column, name in enumerate(names, 1):
+        assert gs.Rules.preset(name) == gs.Rules(**shared, **{row[0]: row[column] for row in rows})
