@@ -6,6 +6,7 @@ import typer
 
 from ginsim import __version__
 from ginsim.cli import (
+    advise,
     check,
     compare,
     exact,
@@ -45,6 +46,7 @@ app.command()(tune.tune)
 app.command()(check.check)
 app.command()(play.play)
 app.command()(reference.deadwood)
+app.command()(advise.advise)
 app.command()(exact.exact)
 app.command()(reference.rules)
 app.command()(reference.strategies)

@@ -1,0 +1,45 @@
+"""`ginsim advise`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import ginsim as gs
+from ginsim.cli import common
+
+
+def advise(
+    cards: Annotated[list[str], Argument(metavar="CARDS...", help="Your hand.")],
+    top: Annotated[str, Option(metavar="CARD", help="The top of the discard pile.")] = "",
+    pile: Annotated[str, Option(metavar="CARDS", help="The pile under it, bottom first.")] = "",
+    known: Annotated[str, Option(metavar="CARDS", help="What the opponent took and holds.")] = "",
+    taken: Annotated[str, Option(metavar="CARD", help="The card you have just taken.")] = "",
+    upcard: Annotated[
+        str, Option(metavar="CARD", help="The card first turned up; by default the pile's bottom.")
+    ] = "",
+    discards: Annotated[
+        str, Option(metavar="CARDS", help="Every discard in order, those since taken too.")
+    ] = "",
+    rules: common.RulesName = "gin",
+    settings: common.Settings = None,
+    samples: Annotated[str, Option(metavar="N", help="Deals of the hidden cards.")] = "10,000",
+    seed: common.Seed = None,
+    threads: common.Threads = None,
+    as_json: common.Json = False,
+) -> None:
+    """Rank the moves by expected points: the draw with ten cards, the discard with eleven."""
+    played = common.read_rules(rules, settings)
+    advice = gs.advise(
+        cards,
+        top,
+        played,
+        pile=pile,
+        known=known,
+        taken=taken,
+        upcard=upcard,
+        discards=discards,
+        samples=samples,
+        seed=seed,
+        threads=threads,
+    )
+    common.show(advice, as_json)

@@ -1,0 +1,152 @@
+"""Guessing the hidden cards, in line with all that the opponents have done.
+
+A particle filter runs backwards. Each particle is a guess at the opponents' hands now, and at
+their manner of play. It undoes their turns one by one, guessing what each drew, and survives
+by how likely it makes the moves that were seen.
+"""
+
+import numpy as np
+
+from ginsim.core.cards import count, highest_value
+from ginsim.core.jit import allocating, internal, outlined
+from ginsim.core.melds import least_after_discard, least_deadwood, loose_cards
+from ginsim.core.rng import advance, branch, random_card, random_cards, random_fraction
+from ginsim.engine.state import MAX_PLAYERS, Array, Record
+from ginsim.engine.view import View, seat_at, seat_of, table_of
+from ginsim.sense.hand import in_melds, melding_cards
+from ginsim.strategies.lookahead import rollouts
+
+# A particle is a row: the hands now by player, the hands at the turn reached, and the manner.
+THEN, CAREFUL = MAX_PLAYERS, 2 * MAX_PLAYERS
+_TURNS_READ = 8  # of each opponent; older ones say little about the hand now
+_SLIP = 0.004  # the chance of a move that the manner does not explain
+# How readily a careful player sheds a card of each value, and one that is half of a meld.
+_READINESS = np.exp(np.arange(11) / 2.0)
+_PAIRED = 0.12
+
+
+@internal
+def _chance_of_discard(hand: int, allowed: int, card: int, pile: int, careful: int) -> float:
+    if not careful:
+        best = least_after_discard(hand, allowed)[1]
+        return 1 / count(best) if card & best else _SLIP
+    loose = loose_cards(hand, 0) & allowed
+    paired = in_melds(loose | melding_cards(loose) & ~pile)
+    total, chosen = 1e-9, 0.0
+    while loose:
+        each = loose & -loose
+        loose ^= each
+        readiness = _READINESS[highest_value(each)] * (_PAIRED if each & paired else 1.0)
+        total += readiness
+        chosen += readiness * (each == card)
+    return _SLIP + chosen / total
+
+
+@internal
+def _chance_of_draw(hand: int, offered: int, taken: int, careful: int) -> float:
+    if (in_melds(hand | offered) & offered != 0) == (taken != 0):
+        return 1.0
+    if careful and taken:
+        return 0.3 if highest_value(taken) <= 3 else 0.03
+    return 0.06 if careful else _SLIP
+
+
+@internal
+def _chance_of_playing_on(hand: int, limit: int, careful: int) -> float:
+    deadwood = least_deadwood(hand)
+    if deadwood > limit:
+        return 1.0
+    return 0.5 if careful and deadwood else _SLIP
+
+
+@outlined
+def _openly_held(view: View, player: int, turn: int) -> int:
+    """The cards that a player held in everyone's sight as a past turn began."""
+    table = table_of(view)
+    held = ever_taken = 0
+    for past in range(turn % table.seated, table.turns, table.seated):
+        ever_taken |= view.taken_on(past)
+        if past < turn:
+            held = (held | view.taken_on(past)) & ~table.discards[past]
+    # A starting position may name known cards without saying when they were taken.
+    return held | seat_at(table, player).known & ~ever_taken
+
+
+@outlined
+def _undo_turn(view: View, player: int, turn: int, particles: Array, odds: Array, key: int) -> None:
+    table = table_of(view)
+    card, taken = table.discards[turn], view.taken_on(turn)
+    offered = table.discards[turn - 1] if turn else view.upcard
+    shown = _openly_held(view, player, turn)
+    for index in range(len(particles)):
+        after, careful = particles[index, THEN + player], particles[index, CAREFUL]
+        hand = after | card
+        key = advance(key)
+        before = hand & ~(taken or random_card(key, hand & ~shown or hand))
+        # Held to its size where the past does not add up, as after a reshuffle.
+        particles[index, THEN + player] = before if count(before) == count(after) else after
+        odds[index] = (
+            _chance_of_playing_on(after, view.knock_limit, careful)
+            * _chance_of_discard(hand, hand & ~taken, card, view.pile, careful)
+            * _chance_of_draw(before, offered, taken, careful)
+        )
+
+
+@outlined
+def _resample(particles: Array, odds: Array, survivors: Array, key: int) -> None:
+    step = 0.0
+    for chance in odds:
+        step += chance / len(odds)
+    source, room = 0, odds[0] - step * random_fraction(key)
+    for index in range(len(survivors)):
+        while room < 0 and source + 1 < len(odds):
+            source += 1
+            room += odds[source]
+        for column in range(CAREFUL + 1):
+            survivors[index, column] = particles[source, column]
+        room -= step
+
+
+@allocating
+def guess_hands(view: View, how_many: int, careful_share: float, key: int) -> Array:
+    """That many equally likely particles. Neighbours are often alike."""
+    table, me = table_of(view), seat_of(view)
+    particles = np.zeros((how_many, CAREFUL + 1), np.int64)
+    stream = branch(key, 0)
+    for index in range(how_many):
+        seat, unseen = me, view.unseen
+        for _ in range(view.opponents):
+            seat = seat_at(table, seat.next)
+            hidden, stream = random_cards(stream, unseen, table.rules.hand_size - count(seat.known))
+            unseen ^= hidden
+            particles[index, seat.player] = hidden | seat.known
+            particles[index, THEN + seat.player] = hidden | seat.known
+        particles[index, CAREFUL] = index < careful_share * how_many
+
+    survivors, odds = np.empty_like(particles), np.empty(how_many)
+    for ago in range(1, min(table.turns, _TURNS_READ * table.seated) + 1):
+        seat = me
+        for _ in range(-ago % table.seated):
+            seat = seat_at(table, seat.next)
+        if seat.player != me.player:
+            _undo_turn(view, seat.player, table.turns - ago, particles, odds, branch(key, 2 * ago))
+            _resample(particles, odds, survivors, branch(key, 2 * ago + 1))
+            particles, survivors = survivors, particles
+    return particles
+
+
+@outlined
+def set_world(view: View, particle: Array, weights: int, key: int, world: Record) -> None:
+    """Lays out the viewer's own hand, the guessed ones, and the rest as a new stock."""
+    table, me = table_of(view), seat_of(view).player
+    rollouts.copy_public(table, world)
+    world.stock, world.stream = view.unseen, branch(key, MAX_PLAYERS)
+    for player in range(MAX_PLAYERS):
+        seat = seat_at(world, player)
+        seat.hand = view.hand if player == me else particle[player]
+        seat.deadwood, seat.stream = least_deadwood(seat.hand), branch(key, player)
+        world.stock &= ~seat.hand
+        if player == me or particle[CAREFUL]:
+            rollouts.play_as_expert(seat, weights)
+        else:
+            rollouts.play_for_deadwood(seat, rollouts.ONLY_MELDS, 10)

@@ -1,0 +1,150 @@
+"""Training samples: at a close decision, each move is played out on the very same cards."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ginsim.core.calls import address_of, record_at
+from ginsim.core.cards import count
+from ginsim.core.jit import HOT, NOT_FROM_PYTHON, jit
+from ginsim.core.rng import advance, branch, random_below, random_fraction
+from ginsim.engine.deal import deal, seat_players
+from ginsim.engine.state import DISCARD, KNOCK, TABLE, TAKE, Array, Record
+from ginsim.engine.turns import play_round
+from ginsim.engine.view import VIEW, View, seat_at, seat_of, table_of
+from ginsim.strategies.judgement import moves
+from ginsim.strategies.judgement.network import ROW, blank_row
+from ginsim.strategies.lookahead import rollouts
+
+MOVES = 3  # compared at a discard
+SAMPLE = np.dtype(
+    [
+        ("question", np.int32),
+        ("moves", np.int32),
+        ("worth", np.float32, MOVES),
+        ("rows", np.float32, (MOVES, ROW)),
+    ],
+    align=True,
+)
+# How the opponents play.
+EXPERT, SIMPLE, ANY_GREEDY = range(3)
+# The main table's seats point to one of these.
+SAMPLER = np.dtype(
+    [(name, np.int64) for name in ("spare", "samples", "filled", "stream")], align=True
+)
+_ROOM_FOR_A_ROUND = 1200
+
+
+def _compiled(function: Any) -> Any:
+    return jit(function, cache=False, **{**HOT, "forceinline": False}, **NOT_FROM_PYTHON)
+
+
+@_compiled
+def _chance(sampler: Record) -> float:
+    sampler.stream = advance(sampler.stream)
+    return random_fraction(sampler.stream)
+
+
+@_compiled
+def _worth_trying(sampler: Record, gap: float) -> bool:
+    """Close decisions teach the most."""
+    return _chance(sampler) < max(math.exp(-abs(gap) / 2), 0.06)
+
+
+@_compiled
+def _worth(view: View, sampler: Record, question: int, move: int) -> float:
+    table, spare, me = table_of(view), record_at(sampler.spare, 0, TABLE), seat_of(view).player
+    rollouts.copy_setting(table, spare)
+    rollouts.play_out(table, spare, me, question, move, -1)
+    return rollouts.chance_after(spare, me) / rollouts.chance_a_point(table, me)
+
+
+@_compiled
+def _sample_discards(view: View, sampler: Record, sample: Record, weights: int) -> int:
+    cards, worths, row = moves.plausible_discards(view), blank_row(), blank_row()
+    if count(cards) == 1:
+        return cards
+    best = moves.weigh_discards(view, cards, weights, row, worths)
+    most, second = -moves.CERTAIN, -moves.CERTAIN
+    for place in range(count(cards)):
+        second, most = max(second, min(most, worths[place])), max(most, worths[place])
+        worths[place] -= 0.7 * math.log(1e-12 - math.log(_chance(sampler) + 1e-300))
+    if not _worth_trying(sampler, most - second):
+        return best
+    sample.moves = min(count(cards), MOVES)
+    base = 0.0
+    for move in range(sample.moves):
+        top = 0
+        for place in range(count(cards)):
+            top = place if worths[place] > worths[top] else top
+        worths[top], left = -moves.CERTAIN, cards
+        for _ in range(top):
+            left &= left - 1
+        moves.weigh_discards(view, left & -left, weights, row, blank_row())
+        for index in range(ROW):
+            sample.rows[move, index] = row[index]
+        worth = _worth(view, sampler, DISCARD, left & -left)
+        base = base if move else worth
+        sample.worth[move] = worth - base
+    sampler.filled += 1
+    return best
+
+
+@_compiled
+def _ask_and_sample(view: View, question: int) -> int:
+    seat = seat_of(view)
+    weights = seat.memory[rollouts.WEIGHTS]
+    if question > KNOCK or not weights:
+        return rollouts.follow_orders(view, question)
+    sampler = record_at(seat.parameters[0], 0, SAMPLER)
+    sample = record_at(sampler.samples, sampler.filled, SAMPLE)
+    sample.question = question
+    if question == DISCARD:
+        return _sample_discards(view, sampler, sample, weights)
+    row = blank_row()
+    if question == TAKE:
+        gap = moves.take_worth(view, weights, row)
+    else:
+        gap = moves.knock_worth(view, weights, row)
+    if abs(gap) < moves.CERTAIN and _worth_trying(sampler, gap / (2 + question)):
+        for index in range(ROW):
+            sample.rows[0, index] = row[index]
+        sample.worth[0] = _worth(view, sampler, question, 1) - _worth(view, sampler, question, 0)
+        sampler.filled += 1
+    return int(gap > 0)
+
+
+def _fill(table: Record, sampler: Record, wanted: int, weights: int, opponents: int) -> None:
+    while sampler.filled < wanted:
+        sampler.stream = key = branch(sampler.stream, 0)
+        table.dealer = random_below(branch(key, 10), table.rules.players)
+        seat_players(table, 0)
+        deal(table, branch(key, 11))
+        opening = _chance(sampler) < 0.25
+        for player in range(table.rules.players):
+            seat = seat_at(table, player)
+            # Low scores are the more common ones in a game.
+            seat.score = 0 if opening else int(table.rules.target * _chance(sampler) ** 1.4)
+            if player == 0 or opponents == EXPERT:
+                rollouts.play_as_expert(seat, weights)
+            elif opponents == SIMPLE:
+                rollouts.play_for_deadwood(seat, rollouts.ONLY_MELDS, 10)
+            else:
+                gain, knock_at = 4 + int(6 * _chance(sampler)), int(12 * _chance(sampler))
+                rollouts.play_for_deadwood(seat, gain, knock_at)
+        play_round(table, address_of(_ask_and_sample, VIEW))
+
+
+_fill_samples = jit(_fill, cache=False, **{**HOT, "forceinline": False, "nogil": True})
+
+
+def draw_samples(
+    table: Record, spare: Record, weights: Array, opponents: int, wanted: int, key: int
+) -> Array:
+    """At least `wanted` samples from rounds at `table`, whose `max_turns` must be the default."""
+    samples = np.zeros(wanted + _ROOM_FOR_A_ROUND, SAMPLE)
+    sampler = np.array([(spare.base.ctypes.data, samples.ctypes.data, 0, key)], SAMPLER)
+    table.seats["parameters"] = sampler.ctypes.data
+    _fill_samples(table, sampler[0], wanted, weights.ctypes.data, opponents)
+    return samples[: sampler["filled"][0]]
