@@ -11,6 +11,7 @@ from ginsim.experiments.advise import Advice, advise
 from ginsim.experiments.check import StrategyCheck, check_strategy
 from ginsim.experiments.compare import Comparison, compare
 from ginsim.experiments.exact import exact_deadwood
+from ginsim.experiments.replay import Replay, replay
 from ginsim.experiments.simulate import Run, simulate
 from ginsim.experiments.stored import load
 from ginsim.experiments.study import study

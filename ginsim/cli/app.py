@@ -12,6 +12,7 @@ from ginsim.cli import (
     exact,
     play,
     reference,
+    replay,
     report,
     simulate,
     study,
@@ -44,6 +45,7 @@ app.command()(report.report)
 app.command()(study.study)
 app.command()(tune.tune)
 app.command()(check.check)
+app.command()(replay.replay)
 app.command()(play.play)
 app.command()(reference.deadwood)
 app.command()(advise.advise)

@@ -5,14 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import pandas as pd
+
 from ginsim.core.masks import DECK
 from ginsim.display import Shown
-from ginsim.errors import Interrupted
+from ginsim.errors import InputError, Interrupted, unknown
 from ginsim.files.folder import Place, save
 from ginsim.notation import hand_text
 from ginsim.rules import Rules
 from ginsim.runs.job import Player, Setup
-from ginsim.runs.runner import Played
+from ginsim.runs.played import Played
+from ginsim.runs.rows import Rows
+from ginsim.runs.tallies import By, Groups, add_into, frame_moments
+
+_MOST_GROUPS = 100_000
 
 
 class Result(Shown):
@@ -46,6 +52,55 @@ class Result(Shown):
     def size(self) -> int:
         """The games, or loose rounds, that each job has played."""
         return self.played.trials * self.setup.seatings
+
+    @property
+    def rounds(self) -> Any:
+        """A row for each round; with partners, for each table. Several jobs add `cell`."""
+        return self._rows("rounds").frame("rounds")
+
+    @property
+    def games(self) -> Any:
+        """A row for each game; none after loose rounds."""
+        if self.setup.plays_games:
+            return self._rows("games").frame("games")
+        players = range(len(self.setup.players))
+        sums = [f"{kind}_{player}" for kind in ("score", "total") for player in players]
+        return pd.DataFrame(columns=["game", "winner", "rounds", *sums])
+
+    @property
+    def turns(self) -> Any:
+        """A row for each turn: what the player saw before drawing, and then did."""
+        if not self.played.plan.turns:
+            raise InputError("this run did not record turns: simulate with turns=True")
+        return self._rows("turns").frame("turns")
+
+    def _rows(self, wanted: str) -> Rows:
+        if self.played.rows is None:
+            raise self._only_tallies(f"for {wanted}, run it with")
+        return self.played.rows
+
+    def _only_tallies(self, fix: str) -> InputError:
+        keep = "keep=True or " if len(self.played.plan.setups) == 1 else ""
+        return InputError(f'this run kept only its tallies: {fix} {keep}out="folder"')
+
+    def groups_by(self, names: By) -> list[Groups]:
+        """Each job's tallies by these columns: as tallied in play, or from the rows in pieces."""
+        played = self.played
+        if names in played.tallies[0].groups:
+            return [each.groups[names] for each in played.tallies]
+        if played.rows is None:
+            raise self._only_tallies(f"to split them, run it with by={list(names)}, or with")
+        found: list[Groups] = [{} for _ in played.tallies]
+        for piece in played.rows.pieces("rounds"):
+            for name in set(names) - set(piece.columns):
+                raise unknown("column", name, piece.columns)
+            for cell, rounds in piece.groupby("cell") if len(found) > 1 else [(0, piece)]:
+                if len(rounds[list(names)].drop_duplicates()) + len(found[cell]) > _MOST_GROUPS:
+                    raise InputError(
+                        f"{', '.join(names)} makes too many groups: use a coarser column"
+                    )
+                add_into(found[cell], frame_moments(played.plan.setups[cell], rounds, names))
+        return found
 
     def save(self, folder: Place) -> Path:
         """Stores the result for `gs.load`, with its rows if it kept them, in a new folder."""

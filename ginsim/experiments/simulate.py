@@ -10,7 +10,6 @@ from ginsim import values
 from ginsim.authoring.lookup import StrategyLike
 from ginsim.display import Sheet, plus_minus, with_interval
 from ginsim.engine.state import OUTCOMES
-from ginsim.errors import InputError, unknown
 from ginsim.experiments.result import Result, rules_arguments, start_arguments, strategy_arguments
 from ginsim.files.folder import seed_for
 from ginsim.position import Position
@@ -18,7 +17,6 @@ from ginsim.rules import Rules, RulesLike
 from ginsim.runs import columns, metrics, tallies
 from ginsim.runs.job import make_job, read_size
 from ginsim.runs.plan import Plan, read_by, split_by
-from ginsim.runs.rows import Rows
 from ginsim.runs.runner import Options, play
 from ginsim.runs.tallies import By
 from ginsim.statistics import LEVEL, Estimate
@@ -27,7 +25,6 @@ RATES = tuple(f"{outcome}_rate" for outcome in OUTCOMES)
 _TABLE_METRICS = ("turns", "points", *RATES)
 _MORE_METRICS = ("first_win_rate", "first_edge", "rounds_per_game", "unfinished_rate")
 _PLAYER_METRICS = ("round_win_rate", "points_per_round", "game_win_rate")
-_MOST_GROUPS = 100_000
 
 Grouped = dict[tuple[Any, ...], dict[str, Estimate]]
 
@@ -92,32 +89,6 @@ class Run(Result):
         return self.played.tallies[0].rows // self.setup.tables
 
     @property
-    def rounds(self) -> Any:
-        """A row for each round; with partners, for each table."""
-        return self._rows("rounds").frame("rounds")
-
-    @property
-    def games(self) -> Any:
-        """A row for each game; none after loose rounds."""
-        if self.setup.plays_games:
-            return self._rows("games").frame("games")
-        players = range(len(self.setup.players))
-        sums = [f"{kind}_{player}" for kind in ("score", "total") for player in players]
-        return pd.DataFrame(columns=["game", "winner", "rounds", *sums])
-
-    @property
-    def turns(self) -> Any:
-        """A row for each turn: what the player saw before drawing, and then did."""
-        if not self.played.plan.turns:
-            raise InputError("this run did not record turns: simulate with turns=True")
-        return self._rows("turns").frame("turns")
-
-    def _rows(self, wanted: str) -> Rows:
-        if self.played.rows is None:
-            raise InputError(f"this run kept only its tallies: for {wanted}, run it with keep=True")
-        return self.played.rows
-
-    @property
     def _level(self) -> float:
         return LEVEL
 
@@ -129,7 +100,7 @@ class Run(Result):
     def estimates_by(self, by: str | Sequence[str]) -> Grouped:
         """For each group in order, its `share` of the rounds and each figure about rounds."""
         names = split_by(by)
-        groups, whole = self._groups(names), self.played.tallies[0].sums["rounds"]
+        groups, whole = self.groups_by(names)[0], self.played.tallies[0].sums["rounds"]
         figures = metrics.group_metrics_of(self.setup)
         return {
             key: {
@@ -141,22 +112,6 @@ class Run(Result):
             }
             for key in sorted(groups, key=lambda key: list(map(_place, names, key)))
         }
-
-    def _groups(self, names: By) -> tallies.Groups:
-        if names in self.played.tallies[0].groups:
-            return self.played.tallies[0].groups[names]
-        if self.played.rows is None:
-            raise InputError(
-                f"this run kept only its tallies: to split them, run it with by={list(names)}"
-            )
-        groups: tallies.Groups = {}
-        for piece in self.played.rows.pieces("rounds"):
-            for name in set(names) - set(piece.columns):
-                raise unknown("column", name, piece.columns)
-            if len(piece[list(names)].drop_duplicates()) + len(groups) > _MOST_GROUPS:
-                raise InputError(f"{', '.join(names)} makes too many groups: use a coarser column")
-            tallies.add_into(groups, tallies.frame_moments(self.setup, piece, names))
-        return groups
 
     def summary(self, by: str | Sequence[str] | None = None) -> Any:
         """A row for each figure, or for each group and figure, with its 95% interval.

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -12,7 +12,7 @@ import pandas as pd
 from ginsim import statistics, values
 from ginsim.authoring.lookup import StrategyLike
 from ginsim.display import Sheet, plus_minus
-from ginsim.errors import InputError, about
+from ginsim.errors import about
 from ginsim.experiments.compare import require_two_sides
 from ginsim.experiments.grid import ESTIMATE_COLUMNS, Grid, as_word, describe, shown
 from ginsim.experiments.result import Result, rules_arguments, start_arguments
@@ -199,9 +199,11 @@ class Sweep(Result):
         """
         asked = self.by if by is None else list(read_by(self.setup, by))
         if asked not in ([], self.by):
-            raise InputError(
-                f"a sweep keeps only its tallies: to split them, run it with by={asked}"
-            )
+            plan, names = self.played.plan, tuple(asked)
+            plan = replace(plan, details=plan.details | {"by": asked})
+            split = zip(self.played.tallies, self.groups_by(names), strict=True)
+            tallies = [replace(each, groups={names: groups}) for each, groups in split]
+            return Sweep(replace(self.played, plan=plan, tallies=tallies)).summary()
         rows = []
         for line in self._lines(bool(asked)):
             place = (*self.cells[line.cell].values(), *line.group)

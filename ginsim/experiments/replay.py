@@ -1,0 +1,219 @@
+"""`gs.replay`: one round, move by move, from a history file or by playing it again."""
+
+import contextlib
+import html
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ginsim import values
+from ginsim.authoring.lookup import StrategyLike, strategy
+from ginsim.authoring.strategy import Strategy
+from ginsim.errors import InputError
+from ginsim.experiments.result import Result
+from ginsim.files import history
+from ginsim.files.folder import Place, as_path, open_run
+from ginsim.files.history import Line
+from ginsim.files.history_reader import find_round
+from ginsim.files.manifest import Manifest
+from ginsim.files.narration import narrate
+from ginsim.files.parquet import DiskRows
+from ginsim.rules import Rules
+from ginsim.runs import columns
+from ginsim.runs.job import Job, Player
+from ginsim.runs.match import Match
+from ginsim.runs.played import Played
+
+_TRIALS_AT_ONCE = 4096
+_SETTING = re.compile(r"(\w+)=(.*?)(?=,\w+=|$)")  # in a strategy's label
+
+
+class Replay:
+    """`lines` are the round's in a history: one a table, then the game's if the round ended it."""
+
+    def __init__(self, rules: Rules, header: Line, lines: list[Line]) -> None:
+        self.rules, self.lines = rules, lines
+        self.strategies: list[str] = header["strategies"]
+        self.seed: int | None = header.get("seed")
+        heading = f"{' vs '.join(map(str, self.strategies))} under {rules}, seed {self.seed}"
+        told = (narrate(line, self.strategies, rules) for line in lines)
+        self.text = "\n\n".join([heading, *told])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The round's line. With partners it is table 0's, and `tables` has both."""
+        tables = [line for line in self.lines if line["type"] == "round"]
+        return {
+            **tables[0],
+            **({"tables": tables} if len(tables) > 1 else {}),
+            "game_result": self.lines[-1] if len(self.lines) > len(tables) else None,
+            "rules": self.rules.to_dict(),
+            "strategies": self.strategies,
+            "seed": self.seed,
+        }
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self.text)}</pre>"
+
+
+def replay(
+    source: Place | Result,
+    round: int | str = 0,
+    *,
+    cell: int | None = None,
+    strategies: StrategyLike | Sequence[StrategyLike] = (),
+) -> Replay:
+    """Shows a round of a history file, a stored run's folder, or a result.
+
+    round: as in the `round` column, from 0.
+    cell: which cell of a sweep, or pairing of a tournament, as in the `cell` column.
+    strategies: any that were made in a notebook, or whose files have moved, in any order.
+    """
+    number = values.whole("round", round, 0, 2**62)
+    source = getattr(source, "result", source)  # a sweep's frame
+    if isinstance(source, Result) and source.played.folder is None:
+        played, folder = source.played, Path()
+        manifest = Manifest.new(played.plan, played.rows is not None, folder)
+    else:
+        folder = as_path(source.played.folder if isinstance(source, Result) else source)  # type: ignore[arg-type]
+        if not folder.is_dir():
+            _read_cell(cell, 1)
+            return _from_history(folder, number)
+        manifest, played = open_run(folder, verify=False)
+        manifest.require_same_behaviour(folder)
+    cell = _read_cell(cell, len(played.plan.setups))
+    setup = played.plan.setups[cell]
+    rounds = played.tallies[cell].rows // setup.tables
+    if number >= rounds:
+        raise InputError(f"there is no round {number}: the rounds run from 0 to {rounds - 1:,}")
+    listed = strategies if isinstance(strategies, list | tuple) else [strategies]
+    given = [strategy(each) for each in listed]  # type: ignore[arg-type]
+    found = {each: _find(each, given, manifest, folder) for each in dict.fromkeys(setup.players)}
+    job = Job(setup, tuple(found[player] for player in setup.players))
+    return Replay(setup.rules, history.header_line(setup), _play_again(played, cell, job, number))
+
+
+def _from_history(path: Path, number: int) -> Replay:
+    found = find_round(path, number)
+    try:
+        return Replay(*found)
+    except InputError as error:
+        raise InputError(f"{path}, round {number}: {error}; write the history again") from None
+
+
+def _read_cell(given: int | None, cells: int) -> int:
+    if given is None and cells > 1:
+        raise InputError(f"this run has {cells} cells: choose one with --cell, 0 to {cells - 1}")
+    return values.whole("cell", given or 0, 0, cells - 1)
+
+
+def _find(player: Player, given: list[Strategy], manifest: Manifest, folder: Path) -> Strategy:
+    """The very strategy that played: one of those given, or what its text names."""
+    faults: list[InputError] = []
+    name = player.label.partition(":")[0]
+    changed = False
+    for candidate in _candidates(player, given, manifest, folder, faults):
+        if candidate.inspect()[0] == player.fingerprint:
+            return candidate
+        changed |= candidate.name == name
+    if changed:
+        raise InputError(
+            f"{manifest.code_changed(player)} since the run: put it back as it was, or replay "
+            "a history file"
+        )
+    if player.spec is None:
+        raise InputError(
+            f"strategy {player.label!r} was made in a notebook or script: pass it to gs.replay "
+            f"in strategies=, or give --strategy YOUR_FILE.py:{name}"
+        )
+    reason = faults[-1] if faults else "its file now holds another"
+    raise InputError(
+        f"cannot load strategy {player.label!r} as it was: {reason}. If it has moved, give it "
+        "with --strategy"
+    )
+
+
+def _candidates(
+    player: Player,
+    given: list[Strategy],
+    manifest: Manifest,
+    folder: Path,
+    faults: list[InputError],
+) -> Iterator[Strategy]:
+    yield from given
+    name, _, settings = player.label.partition(":")
+    for each in given:
+        if each.name == name and settings:  # as a sweep set them
+            with contextlib.suppress(InputError):
+                yield each.with_params(**dict(_SETTING.findall(settings)))
+    if player.spec:
+        places = [folder / place for place in manifest.document["working_folders"]]
+        for place in dict.fromkeys(each.resolve() for each in [*places, Path(), folder]):
+            try:
+                with contextlib.chdir(place):
+                    loaded = strategy(player.spec)
+            except InputError as fault:
+                if not faults or "no strategy file" not in str(fault):
+                    faults.append(fault)
+            except OSError:
+                pass  # the folder is gone
+            else:
+                yield loaded
+
+
+def _play_again(played: Played, cell: int, job: Job, number: int) -> list[Line]:
+    setup = job.setup
+    stored = None
+    if isinstance(played.rows, DiskRows):
+        stored = played.rows.around(cell, number)
+    elif played.rows is not None:
+        stored = played.rows.frame("rounds")
+    if not setup.plays_games:
+        trial = number // setup.seatings
+        first = trial * setup.seatings
+    elif stored is not None:
+        trials = stored["game"] // setup.seatings
+        trial = int(trials[stored["round"] == number].iloc[0])
+        first = int(stored["round"][trials == trial].min())
+    else:
+        trial, first = _count_to(job, number, played.trials)
+
+    batch = Match(job, trace=True).play(trial, trial + 1)
+    if stored is not None:
+        again = columns.to_frame(setup, columns.table_columns(setup, batch, first, False)["rounds"])
+        was, now = (each[each["round"] == number][again.columns] for each in (stored, again))
+        if was.to_csv(index=False) != now.to_csv(index=False):
+            raise _plays_differently(number)
+    lines: list[Line] = []
+    for line in history.batch_lines(setup, batch, first):
+        if line.get("round", -1) > number:
+            break
+        if lines or line.get("round") == number:
+            lines.append(line)
+    return lines
+
+
+def _count_to(job: Job, number: int, trials: int) -> tuple[int, int]:
+    """The trial that holds a round, and its first round, by playing from the start."""
+    setup, match = job.setup, Match(job)
+    begin = passed = 0
+    while begin < trials:
+        end = min(begin + min(begin + 1, _TRIALS_AT_ONCE), trials)
+        of_round = match.play(begin, end).rounds["number"][:: setup.tables] // setup.seatings
+        if number < passed + len(of_round):
+            trial = int(of_round[number - passed])
+            return trial, passed + int(np.searchsorted(of_round, trial))
+        begin, passed = end, passed + len(of_round)
+    raise _plays_differently(number)
+
+
+def _plays_differently(number: int) -> InputError:
+    return InputError(
+        f"round {number} now plays differently from its record: a strategy depends on more than "
+        "its view, code and parameters. Run it with --history to keep its moves"
+    )
