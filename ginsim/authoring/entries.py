@@ -1,24 +1,21 @@
 """Compiling decisions into entry points for the engine, and loops specialised for a line-up."""
 
 import hashlib
-import re
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 
 from ginsim.authoring import parameters
+from ginsim.authoring.faults import compile_or_explain
 from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import Translation, is_built_in
 from ginsim.core import calls
 from ginsim.core.jit import HOT, NOT_FROM_PYTHON, internal, jit
 from ginsim.engine.loop import play_deals
 from ginsim.engine.state import DECISIONS, DISCARD
-from ginsim.engine.view import MEMBERS, VIEW, View, seat_of
-from ginsim.errors import StrategyError, unknown
+from ginsim.engine.view import VIEW, View, seat_of
 
 
 @dataclass(frozen=True)
@@ -66,7 +63,7 @@ def entry_for(strategy: Strategy, question: int) -> Entry:
 
     built_in = is_built_in(decision.function)
     if not built_in:
-        _compile_or_explain(strategy, question, translation, kinds)
+        compile_or_explain(strategy, question, translation, kinds)
     arguments, slot = "view", 0
     for index, value in enumerate(values):
         arguments += f", parameter(seat_of(view).parameters[{question}], {slot}, kind_{index})"
@@ -115,55 +112,3 @@ def specialised_loop(lineup: Sequence[Sequence[Entry]]) -> Any:
             ask=ask,
         )
     return _loops[key]
-
-
-def _compile_or_explain(
-    strategy: Strategy, question: int, translation: Translation, kinds: list[Any]
-) -> None:
-    role, place = DECISIONS[question], strategy.decisions[question].place
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            translation.function.compile((VIEW, *kinds))
-    except Exception as error:  # numba raises all kinds
-        text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-        raise StrategyError(
-            f"strategy {strategy.name!r}: {role} does not compile at "
-            f"{_own_line(text, translation) or place}: {_reason(text)}"
-        ) from None
-    returned = types.unliteral(translation.function.overloads[(VIEW, *kinds)].signature.return_type)
-    fits = types.Integer if question == DISCARD else (types.Integer, types.Boolean)
-    if not isinstance(returned, fits):
-        wanted = "one card of view.allowed" if question == DISCARD else "True or False"
-        found = "None on some path" if isinstance(returned, types.Optional) else returned
-        found = {types.none: "None", types.unicode_type: "text"}.get(returned, found)
-        raise StrategyError(
-            f"strategy {strategy.name!r}: {role} at {place} returns {found}: "
-            f"it must return {wanted}"
-        )
-
-
-def _own_line(text: str, translation: Translation) -> str | None:
-    """The innermost line of the user's own that numba's report names."""
-    files = {each.__code__.co_filename for each in translation.sources if not is_built_in(each)}
-    for match in re.finditer(r'File "(.+?)", line (\d+)|at (\S+) \((\d+)\)', text):
-        named, line = (match[1], match[2]) if match[1] else (match[3], match[4])
-        for file in files:
-            if file.endswith(named.lstrip("./")):
-                return f"{file}:{line}"
-    return None
-
-
-def _reason(text: str) -> str:
-    if match := re.search(r"Unknown attribute '(\w+)' of type view", text):
-        return str(unknown("field", match[1], MEMBERS, " of the view"))
-    if match := re.search(r"No definition for lowering view\.(\w+) = ", text):
-        return f"view.{match[1]} is read-only: keep your own values in view.memory"
-    if match := re.search(r"view\.count takes.*", text):
-        return match[0]
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    lines = [line for line in lines if not line.startswith("Failed in ")] or ["unsupported code"]
-    reason = re.sub(r"Function\(<(?:built-in )?function (\w+).*?>\)", r"\1", lines[0])
-    if reason.endswith(":") and len(lines) > 1:
-        reason += " " + lines[1].removeprefix(">>> ")
-    return f"{reason[:200].rstrip('.')}. Use what numba supports, or pass compiled=False"

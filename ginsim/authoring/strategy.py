@@ -180,6 +180,12 @@ class Strategy(Decides):
             digest.update(
                 (decision.function.__module__ if built_in else translation.digest).encode()
             )
+            if translation.unnamed_counters:
+                raise StrategyError(
+                    f"strategy {self.name!r}: view.count at {translation.unnamed_counters[0]} "
+                    'takes a name in quotes, as in view.count("waited"). To count cards, use '
+                    "gs.count"
+                )
             counters.update(dict.fromkeys(translation.counters))
         if len(counters) > MAX_COUNTERS:
             raise StrategyError(

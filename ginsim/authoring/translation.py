@@ -1,6 +1,8 @@
 """Turns a plain function, and the plain functions that it calls, into compiled ones."""
 
+import contextlib
 import dis
+import enum
 import hashlib
 import numbers
 import sysconfig
@@ -14,6 +16,7 @@ from numba.extending import is_jitted
 from ginsim.core.jit import CHECKED, NOT_FROM_PYTHON, Kernel, jit
 
 _LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+_LONGEST_TUPLE = 32
 
 
 class Decides:
@@ -32,11 +35,11 @@ def _is_strategy_code(function: Any) -> bool:
     return not function.__code__.co_filename.startswith(_LIBRARIES)
 
 
-def _code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
+def code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from _code_objects(constant)
+            yield from code_objects(constant)
 
 
 def with_defaults(function: Any, defaults: tuple[Any, ...], **parts: Any) -> Any:
@@ -57,18 +60,21 @@ class Translation:
         self._hash = hashlib.sha256()
         self._done: dict[int, Any] = {}
         self.counters: list[str] = []
+        self.unnamed_counters: list[str] = []  # the places where `view.count` has no plain name
         self.sources: list[types.FunctionType] = []
         self.function = self._function(function)
         self.digest = self._hash.hexdigest()[:24]
 
     def _function(self, function: Any) -> Any:
         if id(function) in self._done:
+            self._note(self.sources.index(function))
             return self._done[id(function)]
         self.sources.append(function)
-        codes = list(_code_objects(function.__code__))
+        codes = list(code_objects(function.__code__))
         names = list(dict.fromkeys(name for code in codes for name in code.co_names))
         for code in codes:
             self._read(code)
+            self._find_counters(code, function)
         defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
         for default in defaults:
             self._note(default)
@@ -83,7 +89,8 @@ class Translation:
             if name in namespace:
                 namespace[name] = self._value(namespace[name], names)
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
-            cell.cell_contents = self._value(original.cell_contents, names)
+            if not _is_empty(original):
+                cell.cell_contents = self._value(original.cell_contents, names)
         return compiled
 
     def _value(self, value: Any, names: list[str], depth: int = 0) -> Any:
@@ -94,7 +101,7 @@ class Translation:
         if isinstance(value, types.ModuleType | Decides) and depth < 3:
             return self._namespace(value, names, depth)
         self._note(value)
-        return tuple(value) if isinstance(value, list) else value
+        return _frozen(value)
 
     def _namespace(self, owner: Any, names: list[str], depth: int) -> Any:
         """A stand-in for a module or a strategy, if anything read from it needs compiling."""
@@ -103,6 +110,7 @@ class Translation:
         elif not (owner.__name__ + ".").startswith("ginsim.") and str(
             getattr(owner, "__file__", _LIBRARIES[0])
         ).startswith(_LIBRARIES):
+            self._note(owner.__name__)
             return owner
         stand_in = types.ModuleType(getattr(owner, "__name__", "strategy"))
         for name in names:
@@ -111,17 +119,58 @@ class Translation:
         return stand_in
 
     def _read(self, code: types.CodeType) -> None:
-        self._hash.update(code.co_code + repr(code.co_names).encode())
-        self._note(code.co_consts)
-        steps = [step for step in dis.get_instructions(code) if step.opname != "PUSH_NULL"]
-        for step, following in zip(steps, steps[1:], strict=False):  # noqa: RUF007
-            counts = step.opname in ("LOAD_METHOD", "LOAD_ATTR") and step.argval == "count"
-            named = following.opname == "LOAD_CONST" and isinstance(following.argval, str)
-            if counts and named and following.argval not in self.counters:
-                self.counters.append(following.argval)
+        self._hash.update(code.co_code + code.co_exceptiontable)
+        self._note((code.co_names, code.co_varnames, code.co_consts))
+
+    def _find_counters(self, code: types.CodeType, function: Any) -> None:
+        outer = dict(function.__globals__)
+        for name, cell in zip(
+            function.__code__.co_freevars, function.__closure__ or (), strict=True
+        ):
+            outer[name] = None if _is_empty(cell) else cell.cell_contents
+        views = ("view", *self.sources[0].__code__.co_varnames[:1])
+        padding = ("PUSH_NULL", "EXTENDED_ARG")
+        steps = [step for step in dis.get_instructions(code) if step.opname not in padding]
+        for owner, step, argument in zip(steps, steps[1:], steps[2:], strict=False):
+            if step.opname not in ("LOAD_METHOD", "LOAD_ATTR") or step.argval != "count":
+                continue
+            name = argument.argval if argument.opname == "LOAD_CONST" else None
+            if argument.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+                name = outer.get(argument.argval)
+            if isinstance(name, str) and owner.opname != "LOAD_GLOBAL":  # `gs.count` is another
+                self.counters += [name] * (name not in self.counters)
+            elif owner.opname != "LOAD_GLOBAL" and owner.argval in views:
+                self.unnamed_counters.append(place_of(code, step))
 
     def _note(self, value: Any) -> None:
         self._hash.update(digest_of(value).encode())
+
+
+def place_of(code: types.CodeType, step: dis.Instruction) -> str:
+    line = step.positions and step.positions.lineno
+    return f"{code.co_filename}:{line or code.co_firstlineno}"
+
+
+def _is_empty(cell: types.CellType) -> bool:
+    try:
+        cell.cell_contents  # noqa: B018
+    except ValueError:
+        return True
+    return False
+
+
+def _frozen(value: Any) -> Any:
+    """A list or set as a constant that numba can hold, and index by a variable."""
+    if isinstance(value, set | frozenset):
+        value = list(value)
+    if not isinstance(value, list):
+        return value
+    kinds = set(map(type, value))
+    if len(value) > _LONGEST_TUPLE or len(kinds) > 1 or list in kinds:
+        with contextlib.suppress(ValueError):  # rows of unequal length
+            if (array := np.array(value)).dtype.kind in "biuf":
+                return array
+    return tuple(map(_frozen, value))
 
 
 def _globals_read(codes: list[types.CodeType]) -> list[str]:
@@ -134,11 +183,11 @@ def digest_of(value: Any) -> str:
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
         return f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()[:16]}"
     if isinstance(value, tuple | list):
-        return f"({','.join(map(digest_of, value))})"
-    if isinstance(value, frozenset):
+        return f"{getattr(value, '_fields', '')}({','.join(map(digest_of, value))})"
+    if isinstance(value, set | frozenset):
         return str(sorted(map(digest_of, value)))
     if isinstance(value, dict):
         return digest_of(list(value.items()))
-    if isinstance(value, numbers.Number | np.generic | str | bytes | None):
+    if isinstance(value, numbers.Number | np.generic | str | bytes | enum.Enum | np.ufunc | None):
         return repr(value)
     return str(getattr(value, "__qualname__", type(value).__name__))
