@@ -1,5 +1,6 @@
 """Playing chunks on the workers of a Dask scheduler."""
 
+import asyncio
 import concurrent.futures
 import contextlib
 import logging
@@ -60,8 +61,12 @@ class Cluster:
         example = "give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786"
         if not isinstance(address, str) or not address.strip():
             raise InputError(f"{address!r} is no scheduler's address: {example}")
-        self._exits.enter_context(_quiet("distributed.client"))
+        for logger in ("distributed.client", "distributed.comm", "distributed.batched"):
+            self._exits.enter_context(_quiet(logger))
         try:
+            # On a thread, since a notebook's own runs an event loop already.
+            with concurrent.futures.ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, _greet(address.strip())).result()
             client = distributed.Client(
                 address.strip(), timeout=PATIENCE_SECONDS, set_as_default=False
             )
@@ -183,6 +188,14 @@ class _Pending:
 
     def cancel(self) -> None:
         self._future.release()
+
+
+async def _greet(address: str) -> None:
+    """A Client would wait for ever on a port that accepts the connection and says nothing."""
+    distributed = _distributed()
+    credentials = distributed.Security().get_connection_args("client")
+    greeting = distributed.comm.connect(address, timeout=PATIENCE_SECONDS, **credentials)
+    await (await asyncio.wait_for(greeting, PATIENCE_SECONDS)).close()
 
 
 def _checked(client: Any) -> Any:

@@ -4,10 +4,12 @@ import contextlib
 import functools
 import importlib
 import io
+import marshal
 import pickle
 import sys
 import sysconfig
 import threading
+import types
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -78,6 +80,8 @@ class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
         if id(thing) in self._homes:
             return _member, self._homes[id(thing)]
+        if isinstance(thing, types.CodeType):  # cloudpickle drops the file name that errors cite
+            return marshal.loads, (marshal.dumps(thing),)
         if isinstance(thing, Strategy):
             kept = {name: part for name, part in vars(thing).items() if name not in DECISIONS}
             return object.__new__, (type(thing),), kept, None, None, _restore

@@ -1,0 +1,131 @@
+"""What storing a run, and playing it through Dask, cost.
+
+    python benchmarks/storage.py [--quick] [--only parquet|memory|dask] [--folder DIR]
+
+Each pair of runs is timed back to back, in alternating order, by the wall clock around the whole
+call: connecting, the last part and the last checkpoint all count.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import ginsim as gs
+from ginsim.runs.workers import all_cores
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(gs.__file__).parent.parent)}
+
+
+def play(rounds: int, **how: Any) -> float:
+    """Rounds a second. The specialised loop is the fastest, so overheads show most against it."""
+    started = time.perf_counter()
+    gs.simulate("greedy", "oklahoma", rounds=rounds, seed=1, keep=False, specialise=True, **how)
+    return rounds / (time.perf_counter() - started)
+
+
+def against_plain(name: str, other: Callable[[int], float], rounds: int, repeats: int) -> None:
+    sides = {"plain": play, name: other}
+    rates: dict[str, list[float]] = {side: [] for side in sides}
+    for run in sides.values():
+        run(1000)  # compiles
+    for repeat in range(repeats):
+        for side in sorted(sides, reverse=repeat % 2 == 1):
+            rates[side].append(sides[side](rounds))
+    ratios = [mine / plain for mine, plain in zip(rates[name], rates["plain"], strict=True)]
+    shown = {side: f"{statistics.median(each) / 1e6:.2f}" for side, each in rates.items()}
+    print(
+        f"{name}: {statistics.median(ratios):.2f} of the plain rate ({min(ratios):.2f} to "
+        f"{max(ratios):.2f} in {repeats} pairs of {rounds:,} rounds); {shown[name]} against "
+        f"{shown['plain']} million rounds a second"
+    )
+
+
+def parquet(folder: Path, rounds: int, repeats: int) -> None:
+    def stored(count: int) -> float:
+        rate = play(count, out=folder / "run")
+        shutil.rmtree(folder / "run")
+        return rate
+
+    against_plain("Parquet", stored, rounds, repeats)
+
+
+def peak_memory(*words: str) -> float:
+    """Of a Python process run with these arguments, in MB. Unix only."""
+    command = [sys.executable, *words]
+    with subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command} failed")
+    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+def memory(folder: Path, rounds: int) -> None:
+    out = folder / "run"
+    for count in (rounds // 10, rounds):
+        asked = f"simulate greedy --rules oklahoma --rounds {count} --seed 1 --out".split()
+        writing = peak_memory("-m", "ginsim", *asked, str(out))
+        reading = peak_memory("-c", f"import ginsim; ginsim.load({str(out)!r}).summary('turns')")
+        size = sum(part.stat().st_size for part in out.rglob("*.parquet"))
+        print(
+            f"{count:,} rounds to disk: {writing:,.0f} MB of memory at most, and {reading:,.0f} MB "
+            f"to load and summarise; {size / count:.1f} bytes a round on disk"
+        )
+        shutil.rmtree(out)
+
+
+@contextlib.contextmanager
+def local_cluster(folder: Path) -> Iterator[str]:
+    """A scheduler, and a worker process of one thread for each core."""
+    from distributed import Client
+
+    file = folder / "scheduler.json"
+    worker = ["worker", "--no-nanny", "--nthreads", "1", "--local-directory", str(folder)]
+    with contextlib.ExitStack() as stack:
+        for words in [["scheduler", "--port", "0"], *[worker] * all_cores()]:
+            command = [sys.executable, "-m", "dask", *words, "--scheduler-file", str(file)]
+            process = subprocess.Popen(
+                command + LOOPBACK, env=ENVIRONMENT, stderr=subprocess.DEVNULL
+            )
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+        with Client(scheduler_file=str(file), set_as_default=False) as client:
+            client.wait_for_workers(all_cores(), timeout=120)
+        yield json.loads(file.read_text())["address"]
+
+
+def dask(folder: Path, rounds: int, repeats: int) -> None:
+    with local_cluster(folder) as address:
+        against_plain("Dask", lambda count: play(count, scheduler=address), rounds, repeats)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--quick", action="store_true", help="small runs, to see that it works")
+    parser.add_argument("--only", choices=["parquet", "memory", "dask"])
+    parser.add_argument("--folder", help="on the disk to measure; it needs 1 GB")
+    asked = parser.parse_args()
+    rounds, repeats = (500_000, 2) if asked.quick else (10_000_000, 5)
+    rounds *= all_cores()
+    print(f"greedy against itself under oklahoma, on {all_cores()} cores")
+    with tempfile.TemporaryDirectory(dir=asked.folder) as name:
+        if asked.only in (None, "parquet"):
+            parquet(Path(name), rounds, repeats)
+        if asked.only in (None, "memory"):
+            memory(Path(name), 2_000_000 if asked.quick else 100_000_000)
+        if asked.only in (None, "dask"):
+            dask(Path(name), rounds, repeats)
+
+
+if __name__ == "__main__":
+    main()
