@@ -20,6 +20,7 @@ def study(
     games: common.Games = None,
     seed: common.Seed = None,
     by: common.By = None,
+    plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
     scheduler: common.Scheduler = None,
@@ -48,4 +49,4 @@ def study(
         )
         return getattr(result, "result", result)  # a sweep's frame holds its result
 
-    common.run_and_show(run, as_json)
+    common.run_and_show(run, as_json, plot)

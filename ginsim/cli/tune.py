@@ -31,6 +31,7 @@ def tune(
     ] = None,
     metric: common.Metric = None,
     seed: common.Seed = None,
+    plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
     scheduler: common.Scheduler = None,
@@ -59,4 +60,5 @@ def tune(
             scheduler=scheduler,
         ),
         as_json,
+        plot,
     )

@@ -59,7 +59,9 @@ def win_chance(run: Run, player: int = 0, step: int | None = None) -> Any:
     def seen(rounds: Any) -> Any:
         game = rounds["game"].to_numpy()[:: setup.tables]
         gains = pd.DataFrame(_gains(setup, rounds))
-        after = gains.groupby(game).cumsum() + (setup.scores[: gains.shape[1]] or 0)
+        start = np.array(setup.scores or [0] * len(setup.players))[: gains.shape[1]]
+        swapped = (game % setup.seatings == 1)[:, None]  # a score goes with its seat
+        after = gains.groupby(game).cumsum() + np.where(swapped, start[::-1], start)
         before = after - gains
         return pd.DataFrame(
             {

@@ -14,6 +14,7 @@ from ginsim.files.folder import Place, save
 from ginsim.notation import hand_text
 from ginsim.rules import Rules
 from ginsim.runs.job import Player, Setup
+from ginsim.runs.plan import read_by
 from ginsim.runs.played import Played
 from ginsim.runs.rows import Rows
 from ginsim.runs.tallies import By, Groups, add_into, frame_moments
@@ -89,6 +90,7 @@ class Result(Shown):
         if names in played.tallies[0].groups:
             return [each.groups[names] for each in played.tallies]
         if played.rows is None:
+            read_by(self.setup, names)  # a misspelt column is the likelier mistake
             raise self._only_tallies(f"to split them, run it with by={list(names)}, or with")
         found: list[Groups] = [{} for _ in played.tallies]
         for piece in played.rows.pieces("rounds"):

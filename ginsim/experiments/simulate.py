@@ -61,6 +61,7 @@ def simulate(
     seed = seed_for(seed, options.get("out"))
     job = make_job(strategies, rules, seed, plays_games, scores=scores, start=start, upcard=upcard)
     shown = read_by(job.setup, by)
+    also_by = [also_by] if isinstance(also_by, str) else also_by
     groupings = dict.fromkeys(
         filter(None, [shown, *(read_by(job.setup, more) for more in also_by)])
     )
@@ -97,9 +98,14 @@ class Run(Result):
         name = values.choice("metric", metric, metrics.metrics_of(self.setup))
         return metrics.estimate(self.setup, self.played.tallies[0], name, self._level)
 
+    def columns_meant(self, by: str | Sequence[str] | None) -> By:
+        """In ginsim's own spelling. Other names may be columns that the user has added."""
+        spelt = {values.folded(name): name for name in columns.fact_names(self.setup)}
+        return split_by([spelt.get(values.folded(name), name) for name in split_by(by)])
+
     def estimates_by(self, by: str | Sequence[str]) -> Grouped:
         """For each group in order, its `share` of the rounds and each figure about rounds."""
-        names = split_by(by)
+        names = self.columns_meant(by)
         groups, whole = self.groups_by(names)[0], self.played.tallies[0].sums["rounds"]
         figures = metrics.group_metrics_of(self.setup)
         return {
@@ -118,7 +124,7 @@ class Run(Result):
 
         `by` is any column of `rounds`, or several. `n` counts the rounds or games behind a row.
         """
-        names = split_by(by)
+        names = self.columns_meant(by)
         every = metrics.metrics_of(self.setup)
         groups = self.estimates_by(names) if names else {(): {n: self.estimate(n) for n in every}}
         rows = [

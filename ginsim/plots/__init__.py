@@ -22,6 +22,7 @@ from ginsim.plots.runs import (
 )
 from ginsim.plots.sweeps import sweep_heat_map, sweep_lines
 from ginsim.plots.tournaments import cross_table, ratings
+from ginsim.plots.tunings import tuning_gain, tuning_progress
 
 __all__ = [
     "COLOURS",
@@ -49,6 +50,8 @@ __all__ = [
     "style",
     "sweep_heat_map",
     "sweep_lines",
+    "tuning_gain",
+    "tuning_progress",
     "win_chance",
     "wins",
 ]

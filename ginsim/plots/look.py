@@ -91,7 +91,15 @@ def drawing(ax: Axes | None, size: tuple[float, float] = SIZE) -> Iterator[Axes]
     if ax is not None and not isinstance(ax, Axes):
         raise InputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
     with style():
-        yield new_figure(size).add_subplot() if ax is None else ax
+        axes = new_figure(size).add_subplot() if ax is None else ax
+        try:
+            yield axes
+        except InputError:
+            if ax is None:
+                from matplotlib import pyplot
+
+                pyplot.close()  # or a notebook would show it, empty
+            raise
 
 
 def new_figure(size: tuple[float, float]) -> Figure:
@@ -115,6 +123,11 @@ def plain(text: object, width: int = 0) -> str:
     lines = str(text).splitlines()
     wrapped = "\n".join(textwrap.fill(line, width) if width else line for line in lines)
     return wrapped.replace("$", r"\$")
+
+
+def short(name: str, most: int = 60) -> str:
+    """A name with its middle left out, where it would crowd out the plot."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[-(most // 2 - 1) :]}"
 
 
 def points_across(ax: Axes) -> float:
@@ -150,7 +163,7 @@ def label(ax: Axes, title: str, note: str = "", x: str = "", y: str = "") -> Non
 
 def legend(ax: Axes, entries: list[tuple[Any, str]], title: str = "") -> None:
     """A legend of (artist, name): above the plot, or beside it if long, but never over it."""
-    names = [plain(name, 36) for _, name in entries]
+    names = [plain(short(name), 36) for _, name in entries]
     widths = [38 + 4.8 * min(len(name), 36) for name in names]
     across = len(names)
     if sum(widths) > points_across(ax):

@@ -13,7 +13,7 @@ from matplotlib import colors, ticker
 from matplotlib.axes import Axes
 
 from ginsim.display import plus_minus, with_interval
-from ginsim.plots.look import COLOURS, GREY, INK, legend, plain, series
+from ginsim.plots.look import COLOURS, GREY, INK, legend, plain, series, short
 from ginsim.statistics import Estimate
 
 Named = Sequence[tuple[str, Any]]
@@ -33,12 +33,18 @@ def as_text(key: Any) -> str:
         return "yes" if key else "no"
     if key is None or key is pd.NA:
         return "none"
-    return f"{key:g}" if isinstance(key, float) else str(key)
+    return f"{key:g}" if isinstance(key, float) else short(str(key))
 
 
 def percent(axis: Any) -> None:
     axis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5, 10]))
     axis.set_major_formatter(ticker.FuncFormatter(lambda at, _: f"{round(100 * at, 8):zg}%"))
+
+
+def whole_ticks(ax: Axes) -> None:
+    steps = [1, 2, 5, 10]
+    ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", steps=steps, integer=True, min_n_ticks=1))
+    ax.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:z,.0f}"))
 
 
 def reference(ax: Axes, at: float, upright: bool = False) -> None:
@@ -104,7 +110,7 @@ def lines(ax: Axes, named: Named, *, share: bool = False, legend_title: str = ""
     elif keys and len(keys) <= 13 and min(np.diff(sorted(keys)), default=1) >= np.ptp(keys) / 14:
         ax.set_xticks(keys, [as_text(key) for key in keys])
     elif all(key == int(key) for key in keys):
-        ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+        whole_ticks(ax)
     if share:
         percent(ax.yaxis)
     if any(name for name, _ in named):
@@ -117,9 +123,7 @@ def histogram(ax: Axes, frame: Any) -> None:
     ax.bar(x, frame["mean"], 0.85 if len(x) < 60 else 1, color=COLOURS[0], alpha=0.75, lw=0)
     if "low" in frame:
         ax.vlines(x, frame["low"], frame["high"], color=INK, linewidth=0.7, linestyle="-")
-    ax.xaxis.set_major_locator(
-        ticker.MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
-    )
+    whole_ticks(ax)
     percent(ax.yaxis)
 
 
@@ -152,7 +156,8 @@ def rows(ax: Axes, frame: Any, *, share: bool = False, bars: bool = True) -> Non
 
 
 def _estimates(frame: Any) -> list[Estimate]:
-    return [Estimate(*row, 0) for row in frame[["mean", "low", "high"]].to_numpy(float)]
+    figures = frame[["mean", "low", "high"]].to_numpy(float)
+    return [Estimate(mean, low, high, 0) for mean, low, high in figures]
 
 
 def heat_map(
@@ -199,7 +204,7 @@ def heat_map(
     flags = frame["mark"] if "mark" in frame else [""] * len(frame)
     for (row, column), estimate, flag in zip(places, estimates, flags, strict=True):
         if not np.isnan(estimate.mean):
-            red, green, blue, _ = image.cmap(image.norm(estimate.mean))
+            red, green, blue, _ = image.to_rgba(np.array([estimate.mean]))[0]
             ink = "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.5 else INK
             text = plus_minus(estimate, share, typical).replace(" ", f"{flag}\n")
             ax.text(column, row, text, ha="center", va="center", fontsize=size, color=ink)

@@ -16,7 +16,8 @@ from ginsim.experiments.exact import Census
 from ginsim.experiments.simulate import Run
 from ginsim.experiments.sweep import Sweep
 from ginsim.experiments.tournament import Tournament
-from ginsim.plots import exact, look, progress, runs, sweeps, tournaments, words
+from ginsim.experiments.tuning import Tuning
+from ginsim.plots import exact, look, progress, runs, sweeps, tournaments, tunings, words
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ def page_of(result: Any) -> Page:
         return _tournament_page(result)
     if isinstance(result, Sweep) or sweeps.is_sweep(result):
         return _sweep_page(sweeps.frame_of(result))
+    if isinstance(result, Tuning):
+        return _tuning_page(result)
     if isinstance(result, Census):
         return page_of(result.frame)
     if exact.is_exact(result):
@@ -92,6 +95,15 @@ def _tournament_page(tournament: Tournament) -> Page:
     return Page(title, finding, plots, [], tournaments.size_for(tournament))
 
 
+def _tuning_page(tuning: Tuning) -> Page:
+    plots: list[Callable[..., Any]] = [partial(tunings.tuning_progress, tuning)]
+    if tuning.played.trials:
+        plots.append(partial(tunings.tuning_gain, tuning))
+    title = f"Tuning {tuning.setup.labels[0]} under {tuning.setup.rules}"
+    found = look.short(tuning.played.plan.setups[-1].labels[0], 200)
+    return Page(title, f"The result is {found}. Seed {tuning.seed}.", plots, [])
+
+
 def _sweep_page(frame: Any) -> Page:
     metrics, keys = sweeps.main_metrics(frame), sweeps.keys_of(frame)
     plot, other = sweeps.sweep_lines, sweeps.sweep_heat_map
@@ -126,12 +138,12 @@ def overview(result: Any, path: str | os.PathLike[str] | None = None) -> Figure:
     across = min(len(page.main), 2)
     down = -(-len(page.main) // across)
     width = page.size[0] * across
-    title = look.plain(page.title, int(width * 8.5))
+    title = look.plain(look.short(page.title, 180), int(width * 8.5))
     finding = page.finding
     played = getattr(getattr(result, "result", result), "played", None)
     if played is not None and played.interrupted:
         finding += " Interrupted: this is what was finished."
-    finding = look.plain(finding, int(width * 13))
+    finding = look.plain(look.short(finding, 400), int(width * 13))
     title_inches = 0.23 * len(title.splitlines())
     head = title_inches + 0.17 * len(finding.splitlines()) + 0.25 * bool(title)
     size = (width, page.size[1] * down + head)

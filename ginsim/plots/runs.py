@@ -11,7 +11,6 @@ from ginsim.experiments.simulate import RATES, Run
 from ginsim.plots import marks, words
 from ginsim.plots.look import COLOURS, drawing, label
 from ginsim.runs import metrics
-from ginsim.runs.plan import split_by
 
 Columns = str | Sequence[str] | None
 _ENOUGH = 30
@@ -22,7 +21,7 @@ def _split(
     run: Run, by: Columns, named: Sequence[tuple[str, str]], title: str, y: str, ax: Axes
 ) -> None:
     """A line for each (name, metric) over the groups."""
-    names = split_by(by)
+    names = run.columns_meant(by)
     groups, left_off = run.estimates_by(names), ""
     solid = {key: group for key, group in groups.items() if group["turns"].n >= _ENOUGH}
     # The vast intervals of a long tail of tiny groups would flatten the rest.
@@ -124,9 +123,10 @@ def _histogram(run: Run, column: str, title: str, ax: Axes | None) -> Axes:
 def distribution(run: Run, column: str, *, ax: Axes | None = None) -> Axes:
     """The share of rounds with each value of a column, among those that have one."""
     words.require_run(run)
-    if len(split_by(column)) != 1:
+    names = run.columns_meant(column)
+    if len(names) != 1:
         raise InputError(f"a distribution is of one column, not {column!r}")
-    return _histogram(run, column, f"Rounds by {words.spaced((column,))}", ax)
+    return _histogram(run, names[0], f"Rounds by {words.spaced(names)}", ax)
 
 
 def round_length(run: Run, *, ax: Axes | None = None) -> Axes:

@@ -117,8 +117,11 @@ def sweep_lines(
     along = _key("x", x, cells.keys)
     others = [key for key in cells.keys if key != along]
     rows = cells.rows.set_axis(pd.Index(_places(cells.rows, [along]), dtype=object))
-    names = list(map(marks.as_text, _places(rows, others))) if others else [""] * len(rows)
-    named = [(name, rows[[each == name for each in names]]) for name in dict.fromkeys(names)]
+    lines = _places(rows, others) if others else [""] * len(rows)
+    named = [
+        (marks.as_text(line), rows[[each == line for each in lines]])
+        for line in dict.fromkeys(lines)
+    ]
     with drawing(ax) as ax:
         marks.lines(ax, named, share=cells.share, legend_title=", ".join(map(words.key, others)))
         if diff:

@@ -5,6 +5,7 @@ import re
 from ginsim.errors import InputError
 from ginsim.experiments.result import Result
 from ginsim.experiments.simulate import Run
+from ginsim.plots.look import short
 from ginsim.runs import metrics
 from ginsim.runs.job import Setup
 
@@ -33,13 +34,16 @@ def capital(text: str) -> str:
 
 
 def spaced(names: tuple[str, ...]) -> str:
-    return " and ".join(name.replace("_", " ") for name in names)
+    """Columns as words: "deadwood_1" is "player 1's deadwood"."""
+    owned = (re.sub(r"^(.+)_(\d)$", r"player \2's \1", name) for name in names)
+    return " and ".join(owned).replace("_", " ")
 
 
 def player(setup: Setup, number: int) -> str:
     """The strategy's name, with the player's number where two have the same."""
     name = setup.labels[number]
-    return f"{name} (player {number})" if setup.labels.count(name) > 1 else name
+    shown = short(name, 40)
+    return f"{shown} (player {number})" if setup.labels.count(name) > 1 else shown
 
 
 def column(setup: Setup, name: str) -> str:

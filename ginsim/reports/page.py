@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import pandas as pd
 from matplotlib.figure import Figure
 
 import ginsim as gs
 from ginsim.errors import InputError
 from ginsim.experiments.result import Result
+from ginsim.experiments.simulate import Run
 from ginsim.files import paths
 from ginsim.plots import look, pages
 
+_FIGURE_SIZE = (4.9, 3.6)  # a little small, so that the type is larger on a phone
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -30,8 +33,7 @@ def report(result: Any, out: str | os.PathLike[str] | None = None) -> Path:
     result = getattr(result, "result", result)  # a sweep's frame
     if not isinstance(result, Result):
         raise InputError(
-            "a report is of a simulation, comparison, tournament or sweep, or of its folder, "
-            f"not of a {type(result).__name__}"
+            f"give an experiment's result or its folder to report on, not {type(result).__name__}"
         )
     path = Path(out) if out is not None else (folder or Path()) / "report.html"
     if path.suffix.lower() not in (".html", ".htm"):
@@ -59,7 +61,7 @@ def _render(result: Result) -> str:
         figures=list(_figures(page)),
         rules=_rules(result),
         command=result.command,
-        csv=_data_address("text/csv", as_csv(result.summary()).encode("utf-8-sig", "replace")),
+        csv=_data_address("text/csv", as_csv(_estimates(result)).encode("utf-8-sig", "replace")),
         version=gs.__version__,
     )
 
@@ -67,7 +69,7 @@ def _render(result: Result) -> str:
 def _figures(page: pages.Page) -> Iterator[dict[str, Any]]:
     for plot in [*page.main, *page.more]:
         with look.style():
-            figure = Figure(page.size)
+            figure = Figure(_FIGURE_SIZE if page.size == look.SIZE else page.size)
             ax = plot(ax=figure.add_subplot())
         drawing = io.BytesIO()
         look.write(figure, drawing, "svg")
@@ -76,6 +78,15 @@ def _figures(page: pages.Page) -> Iterator[dict[str, Any]]:
             "title": " ".join(ax.get_title("left").replace(r"\$", "$").split()),
             "wide": page.size[0] > 1.3 * look.SIZE[0],
         }
+
+
+def _estimates(result: Result) -> Any:
+    """The summary; for a split run, followed by that of each group."""
+    if not isinstance(result, Run) or not result.by:
+        return result.summary()
+    whole = result.summary().assign(**dict.fromkeys(result.by, "all"))
+    groups = result.summary(result.by)
+    return pd.concat([whole[groups.columns], groups.astype(dict.fromkeys(result.by, object))])
 
 
 def _rules(result: Result) -> dict[str, str]:

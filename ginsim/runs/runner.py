@@ -61,7 +61,7 @@ def play(
     With `out`, it goes on from what the folder holds, and the rows are there whatever `keep` is.
     """
     for name in options.keys() - Options.__annotations__.keys():
-        raise unknown("option", name, Options.__annotations__)
+        raise unknown("option", name, ["rounds", "games", "seed", *Options.__annotations__])
     threads = options.get("threads")
     threads = all_cores() if threads is None else values.whole("threads", threads, 1, 1024)
     played = Played(plan, [Tallies() for _ in jobs])

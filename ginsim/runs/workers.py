@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+from ginsim.runs.match import Abandoned
 from ginsim.runs.plan import Chunk, Work
 
 _POLL_SECONDS = 0.1
@@ -71,6 +72,8 @@ class Feeder:
                     chunk = pending[0].result(timeout=_POLL_SECONDS)
                 except TimeoutError:
                     continue
+                except Abandoned:  # Ctrl-C came while this chunk was awaited
+                    return
                 pending.popleft()
                 self._resize(chunk)
                 yield chunk

@@ -1,0 +1,55 @@
+"""Plots of `gs.tune`."""
+
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from ginsim.errors import InputError
+from ginsim.experiments.tuning import Tuning
+from ginsim.plots import marks, words
+from ginsim.plots.look import drawing, label, legend, series
+
+
+def _unit(tuning: Tuning) -> str:
+    if tuning.metric == "win_rate":
+        return f"Decided {tuning.unit} won"
+    return f"Margin, points a {tuning.unit[:-1]}"
+
+
+def tuning_progress(tuning: Tuning, *, ax: Axes | None = None) -> Axes:
+    """How the search's centre did after each generation, and at the end on fresh deals."""
+    words.require(tuning, Tuning, "gs.tune")
+    history = tuning.history.set_index("generation")
+    checked = bool(tuning.played.trials)
+    search = history.iloc[:-1] if checked else history
+    note = f"{search['n'].max():,} {tuning.unit} a point"
+    with drawing(ax) as ax:
+        marks.lines(ax, [("the search's centre", search)], share=tuning.metric == "win_rate")
+        if checked:
+            entries: list[tuple[Any, str]] = [(ax.lines[-1], "the search's centre")]
+            end, look = tuning.after, series(1)
+            look.update(linestyle="none", capsize=2.5)
+            arms = [[end.mean - end.low], [end.high - end.mean]]
+            entries.append(
+                (ax.errorbar(history.index[-1:], [end.mean], arms, **look), "the result")
+            )
+            legend(ax, entries)
+            note += f", and {end.n:,} for the result"
+        marks.whole_ticks(ax)
+        label(ax, "Progress of the search", f"{note}; 95% intervals", "Generations", _unit(tuning))
+    return ax
+
+
+def tuning_gain(tuning: Tuning, *, ax: Axes | None = None) -> Axes:
+    """The tuned parameters' figure less the starting ones', against each opponent."""
+    words.require(tuning, Tuning, "gs.tune")
+    if not tuning.played.trials:
+        raise InputError("this search was stopped before its gain was measured: let it finish")
+    gains = tuning.summary().query("metric == 'gain'")
+    gains.index = "against " + gains["against"]
+    with drawing(ax) as ax:
+        marks.rows(ax, gains, share=tuning.metric == "win_rate")
+        marks.reference(ax, 0, upright=True)
+        note = f"{words.size(tuning)} an opponent; paired 95% intervals"
+        label(ax, "Gain on fresh deals", note, f"{_unit(tuning)}: tuned less start")
+    return ax
