@@ -1,5 +1,7 @@
 """Sets of cards as bit masks. Each function works on all four suits at once."""
 
+import numpy as np
+
 from ginsim.core.bits import bit_length, popcount, trailing_zeros
 from ginsim.core.jit import kernel
 from ginsim.core.masks import (
@@ -14,6 +16,11 @@ from ginsim.core.masks import (
     WORTH_4,
     WORTH_8,
 )
+
+# By the highest rank present, counted from 1. Arithmetic would be as short, but LLVM turns its
+# comparisons into branches that the CPU cannot predict.
+_VALUES = np.array([min(top, 10) for top in range(14)])
+_PEERS = np.array([0, *(ACES << rank for rank in range(9)), *[TENS_AND_FACES] * 4])
 
 
 @kernel
@@ -57,19 +64,13 @@ def same_rank(cards: int) -> int:
 @kernel
 def highest_value(cards: int) -> int:
     """The value of the most costly card, or 0 if there is none."""
-    return min(bit_length(ranks(cards)), 10)
-
-
-@kernel
-def worth(points: int) -> int:
-    """The cards of the deck with a value of `points`, from 1 to 10."""
-    return (ACES << (points & 15)) >> 1 | (TENS_AND_FACES & -(points == 10))
+    return _VALUES[np.uint64(bit_length(ranks(cards)))]
 
 
 @kernel
 def highest(cards: int) -> int:
     """Those of the cards that have the highest value."""
-    return cards & worth(highest_value(cards))
+    return cards & _PEERS[np.uint64(bit_length(ranks(cards)))]
 
 
 @kernel

@@ -2,8 +2,8 @@
 
 Melding everything that can be melded is best, unless a card is *contested*: wanted by both
 a set and a run. Each search here therefore tries every subset of the contested cards as the
-ones given up by their sets, forms the sets that remain, and then the runs. Nine hands in ten
-have no contested card, and take one pass with no table and no branch.
+ones given up by their sets, forms the sets that remain, and then the runs. Most hands have no
+contested card, and take one pass of bit operations.
 """
 
 from ginsim.core.bits import popcount
@@ -15,7 +15,6 @@ from ginsim.core.cards import (
     neighbours,
     same_rank,
     value,
-    worth,
 )
 from ginsim.core.jit import internal, kernel, outlined
 from ginsim.core.masks import ACES, DECK, KINGS
@@ -74,8 +73,7 @@ def least_after_discard(hand: int, allowed: int) -> tuple[int, int]:
     contested = sets & runs
     loose = hand ^ (sets | runs)
     if not contested and loose & allowed:
-        dropped = highest_value(loose & allowed)
-        return value(loose) - dropped, loose & allowed & worth(dropped)
+        return value(loose) - highest_value(loose & allowed), highest(loose & allowed)
     least, best, given_up = UNREACHED, 0, 0
     while True:
         loose = loose_cards(hand, given_up)

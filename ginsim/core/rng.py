@@ -15,7 +15,7 @@ def _signed(word: int) -> int:
 _GOLDEN = _signed(0x9E3779B97F4A7C15)
 _MIX_1 = _signed(0xBF58476D1CE4E5B9)
 _MIX_2 = _signed(0x94D049BB133111EB)
-STEP = _signed(0x2D358DCCAA6C78A5)
+_STEP = _signed(0x2D358DCCAA6C78A5)
 _FLIP = _signed(0x8BB84B93962EACC9)
 
 
@@ -30,7 +30,7 @@ def branch(key: int, number: int) -> int:
 
 @kernel
 def advance(stream: int) -> int:
-    return plus(stream, STEP)
+    return plus(stream, _STEP)
 
 
 @internal

@@ -8,6 +8,8 @@ whole numbers, and are exact.
 
 from typing import Any
 
+import numpy as np
+
 from ginsim.core.jit import batch, internal
 from ginsim.core.lanes import load, store
 from ginsim.engine.state import MAX_PLAYERS, OUTCOMES, Array, Record
@@ -20,9 +22,13 @@ MOMENTS = 3 * WIDTH + 2
 
 
 @internal
+def _ending(row: Record) -> int:
+    return (row.outcome * (MAX_PLAYERS + 1) + row.winner + 1) * 2 + (row.winner == row.first)
+
+
+@internal
 def _features(row: Record, lookup: Array) -> Any:
-    ending = (row.outcome * (MAX_PLAYERS + 1) + row.winner + 1) * 2 + (row.winner == row.first)
-    at = ending * 3 * WIDTH
+    at = _ending(row) * 3 * WIDTH
     by_points = load(lookup, at + WIDTH, WIDTH) * float(row.points)
     by_turns = load(lookup, at + 2 * WIDTH, WIDTH) * float(row.turns)
     return load(lookup, at, WIDTH) + by_points + by_turns
@@ -84,6 +90,29 @@ def add_moments(
                     _add_trial(moments, group, features, pending[group, 0], size)
                     store(pending, group * WIDTH, features * 0.0)
         begin = end
+
+
+@batch
+def add_lone_moments(rows: Array, lookup: Array, moments: Array, endings: Array) -> None:
+    """`add_moments` for one group whose trials are single rows, in a fraction of the time.
+
+    `endings` is zeroed room for five sums an ending, which is all that such moments depend on.
+    """
+    for row in rows:
+        ending, points, turns = np.uint64(_ending(row)), np.int64(row.points), np.int64(row.turns)
+        endings[ending, 0] += 1
+        endings[ending, 1] += points
+        endings[ending, 2] += turns
+        endings[ending, 3] += points * points
+        endings[ending, 4] += turns * turns
+    for index in range(len(endings)):
+        for part in range(3):  # no feature is in two parts, so their squares add
+            features = load(lookup, (3 * index + part) * WIDTH, WIDTH)
+            total, squares = endings[index, part], endings[index, part + 2 * (part > 0)]
+            _add(moments, 0, features * float(total))
+            _add(moments, WIDTH, features * features * float(squares))
+            _add(moments, 2 * WIDTH, features * float(total))
+    moments[0, 3 * WIDTH] = moments[0, 3 * WIDTH + 1] = len(rows)
 
 
 @batch

@@ -4,11 +4,11 @@
 strategy, and every answer is checked.
 """
 
-from ginsim.core.bits import plus, popcount
+from ginsim.core.bits import popcount
 from ginsim.core.calls import RAISED, call
 from ginsim.core.jit import internal
 from ginsim.core.melds import least_after_discard, least_deadwood
-from ginsim.core.rng import STEP, random_card
+from ginsim.core.rng import advance, random_card
 from ginsim.engine.showdown import show_down
 from ginsim.engine.state import (
     DEAD,
@@ -44,17 +44,17 @@ def _fail(table: Record, seat: Record, question: int, answer: int) -> None:
 
 @internal
 def _draw(table: Record, seat: Record, takes: int) -> None:
-    # Masks in place of a branch, which the CPU would guess wrong one turn in five.
-    from_pile = -takes
-    taken = table.top & from_pile
-    dealt = random_card(table.stream, table.stock) & ~from_pile
-    table.stream = plus(table.stream, STEP & ~from_pile)
-    table.stock ^= dealt
-    table.pile ^= taken
-    table.drawn, table.took = taken | dealt, takes
-    seat.hand |= taken | dealt
-    seat.known |= taken
-    seat.passed |= table.top ^ taken
+    if takes:
+        card = table.top
+        table.pile ^= card
+        seat.known |= card
+    else:
+        card = random_card(table.stream, table.stock)
+        table.stream = advance(table.stream)
+        table.stock ^= card
+        seat.passed |= table.top
+    table.drawn, table.took = card, takes
+    seat.hand |= card
 
 
 @internal

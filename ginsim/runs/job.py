@@ -85,7 +85,7 @@ class Setup:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Setup":
         players = (Player(**{**p, "counters": tuple(p["counters"])}) for p in stored["players"])
-        rebuilt = {
+        rebuilt: dict[str, Any] = {
             "rules": Rules(**stored["rules"]),
             "players": tuple(players),
             "scores": tuple(stored["scores"]),

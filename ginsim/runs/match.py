@@ -4,7 +4,7 @@ import dataclasses
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numba
 import numpy as np
@@ -81,7 +81,9 @@ class Match:
             for strategy in job.strategies
         ]
         compiled = all(strategy.compiled for strategy in job.strategies)
-        self._loop = specialised_loop(lineup) if specialise and compiled and not trace else play_any
+        self._loop: Any = (
+            specialised_loop(lineup) if specialise and compiled and not trace else play_any
+        )
         self._packed: list[Array] = []  # the table holds only their addresses
         table = self._set_table()
         for seat, entries in zip(table.seats, lineup, strict=False):

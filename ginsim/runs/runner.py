@@ -23,8 +23,9 @@ from ginsim.runs.rows import MemoryRows
 from ginsim.runs.tallies import Tallies
 from ginsim.runs.workers import Feeder, Threads, Workers, all_cores
 
-# Rounds a thread from which a loop compiled for the line-up repays its few seconds.
-SPECIALISE_FROM = 20_000_000
+# Rounds a thread from which a line-up gets a loop of its own, which takes a second or two to
+# compile, and for built-ins is kept.
+SPECIALISE_FROM = 2_000_000
 _ROUNDS_A_GAME = 10
 
 
@@ -146,17 +147,18 @@ def _hire(
         cluster.wait_for_workers()
         slots = cluster.slots
     wanted = options.get("specialise")
-    work.specialise = _is_long(work.plan, trials, slots) if wanted is None else wanted
+    work.specialise = _is_long(work, trials, slots) if wanted is None else wanted
     if cluster is None:
         return stack.enter_context(contextlib.closing(Threads(work, slots)))
     cluster.start(work)
     return cluster
 
 
-def _is_long(plan: Plan, trials: int, threads: int) -> bool:
-    setup = plan.setups[0]
-    rounds = trials * setup.seatings * (_ROUNDS_A_GAME if setup.plays_games else 1)
-    return rounds >= SPECIALISE_FROM * threads
+def _is_long(work: Work, trials: int, threads: int) -> bool:
+    setup = work.plan.setups[0]
+    rounds = len(work.jobs) * trials * setup.seatings * (_ROUNDS_A_GAME if setup.plays_games else 1)
+    lineups = {tuple(each.decisions for each in job.strategies) for job in work.jobs}
+    return rounds >= SPECIALISE_FROM * threads * len(lineups)
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -64,11 +65,18 @@ def _lookup(seated: int) -> Array:
     return lookup.reshape(-1)
 
 
+def _no_endings() -> Array:
+    return np.zeros((math.prod(tally.ENDINGS), 5), np.int64)
+
+
 def round_moments(setup: Setup, rows: Array, groups: Array = _NO_GROUPS, count: int = 1) -> Array:
     """The moments of each of `count` groups."""
     moments, pending = np.zeros((count, MOMENTS)), np.zeros((count, WIDTH))
     lookup = _lookup(setup.rules.players_in_round)
-    tally.add_moments(rows, int(setup.mirrored), groups, lookup, moments, pending)
+    if len(groups) or setup.plays_games or setup.seatings * setup.tables > 1:
+        tally.add_moments(rows, int(setup.mirrored), groups, lookup, moments, pending)
+    else:
+        tally.add_lone_moments(rows, lookup, moments, _no_endings())
     return moments.astype(np.int64)
 
 
@@ -167,6 +175,7 @@ class Tallies:
     def load_kernels(paired: bool) -> None:
         rows, lookup, room = np.empty(0, state.ROUND_ROW), _lookup(2), np.empty((0, 0))
         tally.add_moments(rows, 0, _NO_GROUPS, lookup, room, room)
+        tally.add_lone_moments(rows, lookup, np.zeros((1, MOMENTS)), _no_endings())
         if paired:
             tally.add_cross_moments(rows, lookup, rows, lookup, 0, room)
 

@@ -3,7 +3,7 @@
 from ginsim.core import cards as core
 from ginsim.core.bits import bit_length
 from ginsim.core.jit import kernel
-from ginsim.core.masks import ACES, DECK, SUIT
+from ginsim.core.masks import ACES, DECK, SUIT, TENS_AND_FACES
 from ginsim.sense.helper import helper
 
 
@@ -74,7 +74,7 @@ def lowest(cards: int) -> int:
 @helper
 def worth(points: int) -> int:
     """All the cards of the deck with this value."""
-    return core.worth(points) if 1 <= points <= 10 else 0
+    return TENS_AND_FACES if points == 10 else ACES << points - 1 if 1 <= points <= 9 else 0
 
 
 @helper

@@ -7,7 +7,7 @@ import ginsim as gs
 
 
 def take(view: gs.View) -> bool:
-    return gs.in_melds(view.hand | view.top) & view.top != 0
+    return gs.melding_cards(view.hand) & view.top != 0
 
 
 def discard(view: gs.View) -> int:

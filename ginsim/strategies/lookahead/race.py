@@ -48,7 +48,7 @@ def race(
     added to that evidence until one option leads clearly, or `effort` worlds are used.
     """
     running = priors >= priors.max() - 1.5 * _SURE * doubt
-    leader = priors.argmax()
+    leader = int(priors.argmax())
     if running.sum() == 1 or effort < 1 or not doubt > 0:
         return options[leader]
     key, me = view.randint(1 << 62), seat_of(view).player
