@@ -142,8 +142,10 @@ def label(ax: Axes, title: str, note: str = "", x: str = "", y: str = "") -> Non
     box, above = ax.get_legend(), 5.0
     if box is not None and box.get_gid() == _ABOVE:
         above += box.get_window_extent().height * 72 / ax.figure.dpi
-    note = plain(note, max(int(points_across(ax) / (0.5 * _NOTE_POINTS)), 24))
-    heading = plain(title, max(int(points_across(ax) / 6.6), 18))
+    names = [line for each in ax.get_yticklabels() for line in each.get_text().splitlines()]
+    room = points_across(ax) - 4 * max(max(map(len, names), default=0) - 10, 0)  # long ones take it
+    note = plain(note, max(int(room / (0.5 * _NOTE_POINTS)), 24))
+    heading = plain(title, max(int(room / 6.6), 18))
     pad = above + 3 + 1.25 * _NOTE_POINTS * len(note.splitlines())
     ax.set_title(heading, loc="left", y=1, pad=pad)
     ax.annotate(

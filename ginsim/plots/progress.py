@@ -28,7 +28,7 @@ def deadwood_by_turn(run: Run, *, ax: Axes | None = None) -> Axes:
             ax,
             "Deadwood by turn",
             f"{words.sample(run, marks.intervals(named))}\n"
-            f"Over the rounds that got so far, while there are {least:,}",
+            f"Each point is of the rounds that got so far: {least:,} or more",
             "Own turns played",
             "Mean deadwood (points)",
         )

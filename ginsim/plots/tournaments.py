@@ -40,5 +40,5 @@ def cross_table(tournament: Tournament, *, ax: Axes | None = None) -> Axes:
         reading = marks.heat_map(ax, frame, names, names, scale=scale, share=True, centre=0.5)
         shown = f"* {words.spaced((tournament.metric,))}s differ at 5%, after Holm's correction"
         note = f"{words.size(tournament)} a pairing; {reading}\n{shown}"
-        label(ax, "Win rate of the row against the column", note)
+        label(ax, "Win rates, row against column", note)
     return ax
