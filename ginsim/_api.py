@@ -19,7 +19,7 @@ from ginsim.experiments.sweep import Sweep, sweep
 from ginsim.experiments.tournament import Tournament, tournament
 from ginsim.experiments.tune import tune
 from ginsim.experiments.tuning import Tuning
-from ginsim.hands import Arrangement, Settlement, arrange, settle
+from ginsim.hands import Arrangement, Settlement, arrange, knock_points, settle
 from ginsim.notation import hand, hand_text
 from ginsim.position import Position
 from ginsim.reports.page import report

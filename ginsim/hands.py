@@ -8,7 +8,8 @@ import numpy as np
 
 from ginsim import notation, values
 from ginsim.core import melds
-from ginsim.core.masks import MAX_HAND
+from ginsim.core.jit import jit
+from ginsim.core.masks import DECK, MAX_HAND
 from ginsim.engine import state
 from ginsim.engine.tables import new_table, settle_table
 from ginsim.errors import InputError
@@ -97,6 +98,38 @@ def settle(
         melds=[arrange(mask ^ laid).melds for mask, laid in zip(masks, layoffs, strict=True)],
         layoffs=layoffs,
     )
+
+
+def knock_points(knockers: Any, defenders: Any, rules: RulesLike = None) -> Any:
+    """What each of an array of hands would score by knocking against its one defender.
+
+    An undercut is negative. The limit and the multiplier are left to the caller.
+    """
+    pairs = [np.asarray(hands) for hands in (knockers, defenders)]
+    if any(h.ndim != 1 or h.dtype.kind not in "iu" or h.shape != pairs[0].shape for h in pairs):
+        raise InputError("knock_points needs two arrays of masks, of the same length")
+    mine, theirs = (np.array(hands, np.int64) for hands in pairs)
+    sizes = np.bitwise_count(mine)
+    unsound = ((mine | theirs) & ~DECK != 0) | (mine & theirs != 0)
+    unsound |= (sizes != np.bitwise_count(theirs)) | (sizes < 3) | (sizes > 10)
+    if unsound.any():
+        raise InputError(
+            f"pair {unsound.argmax()} is no showdown: give two hands of the same size, 3 to 10 "
+            "cards, with no card in common"
+        )
+    points = np.empty(len(mine), np.int64)
+    _settle_pairs(new_table(as_rules(rules).replace(players=2, table="all")), mine, theirs, points)
+    return points
+
+
+def _each_pair(table: state.Record, knockers: Any, defenders: Any, points: Any) -> None:
+    for pair in range(len(points)):
+        table.seats[0].hand, table.seats[1].hand = knockers[pair], defenders[pair]
+        settle_table(table, 0, False)
+        points[pair] = -table.points if table.winner else table.points
+
+
+_settle_pairs = jit(_each_pair, cache=False, nogil=True)
 
 
 def _is_big_gin(masks: list[int], rules: Rules) -> bool:
