@@ -1,0 +1,235 @@
+"""ginsim beside its peers: rounds, deadwood, threads, start-up and memory.
+
+python benchmarks/speed.py [--yardstick FILE] [--quick] [--only SECTION] [--write-docs]
+"""
+
+import argparse
+import functools
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import harness
+import numpy as np
+import peers
+from harness import Samples, interleave, markdown, ratios, spread
+from matplotlib.figure import Figure
+
+import ginsim as gs
+from ginsim.authoring.lookup import built_in_names
+from ginsim.runs.workers import all_cores
+
+HERE = Path(__file__).parent
+MINE = f"{HERE / 'my_simple.py'}:mine"
+OURS = "ginsim, `simple`"
+
+
+@dataclass
+class Bench:
+    yardstick: Path | None
+    repeats: int
+    scale: float
+    plot: Path | None
+
+    def size(self, full: int) -> int:
+        return max(round(full * self.scale), 1)
+
+    def ginsim(
+        self, strategy: str, rounds: int, rules: str = "eaai", **options: Any
+    ) -> Callable[[], float]:
+        """Times the whole call, with lay-offs and tallies, once it has been compiled."""
+        player = gs.strategy(strategy)
+        options = {"threads": 1, "specialise": True, "progress": False, "keep": False, **options}
+        gs.simulate(player, rules, rounds=2, seed=1, **options)
+
+        def rate() -> float:
+            started = time.perf_counter()
+            gs.simulate(player, rules, rounds=self.size(rounds), seed=1, **options)
+            return self.size(rounds) / (time.perf_counter() - started)
+
+        return rate
+
+    def c(self, program: Path, copies: int = 1) -> Callable[[], float]:
+        return lambda: peers.yardstick_rounds(program, self.size(2_000_000), copies)
+
+    def rounds(self) -> str:
+        contestants = {
+            OURS: self.ginsim("simple", 2_000_000),
+            "ginsim, a user's `simple`": self.ginsim(MINE, 2_000_000),
+            "ginsim, `simple`, general loop": self.ginsim("simple", 2_000_000, specialise=False),
+            "ginsim, a user's `simple`, general loop": self.ginsim(
+                MINE, 2_000_000, specialise=False
+            ),
+        }
+        if self.yardstick:
+            contestants["C yardstick"] = self.c(self.yardstick)
+        if "OpenSpiel" in peers.installed():
+            contestants["ginsim, `openspiel`"] = self.ginsim("openspiel", 1_000_000, "openspiel")
+            contestants["OpenSpiel"] = lambda: peers.openspiel_rounds(self.size(200))
+        if "RLCard" in peers.installed():
+            contestants["ginsim, `rlcard`"] = self.ginsim("rlcard", 500_000)
+            contestants["RLCard"] = lambda: peers.rlcard_rounds(self.size(20))
+        samples = interleave(contestants, self.repeats)
+        if self.plot:
+            draw(samples, self.plot)
+        rows = [
+            [name, spread(rates), "" if name == OURS else spread(ratios(samples[OURS], rates))]
+            for name, rates in samples.items()
+        ]
+        return markdown(["One thread", "Rounds a second", "The first row is faster by"], rows)
+
+    def deadwood(self) -> str:
+        keys = np.random.default_rng(1).random((self.size(500_000), 52), np.float32)
+        hands = (1 << np.argpartition(keys, 10)[:, :10]).sum(axis=1)
+        gs.deadwood(hands)
+
+        def ours() -> float:
+            started = time.perf_counter()
+            gs.deadwood(hands)
+            return len(hands) / (time.perf_counter() - started)
+
+        contestants = {"`gs.deadwood` over an array": ours}
+        if "OpenSpiel" in peers.installed():
+            few = hands[: self.size(30_000)]
+            contestants["OpenSpiel's `min_deadwood`"] = lambda: peers.openspiel_deadwood(few)
+        samples = interleave(contestants, self.repeats)
+        first = next(iter(samples.values()))
+        rows = [
+            [name, spread(rates), "" if rates is first else spread(ratios(first, rates))]
+            for name, rates in samples.items()
+        ]
+        return markdown(["Random ten-card hands", "Hands a second", "ginsim is faster by"], rows)
+
+    def threads(self) -> str:
+        counts = sorted({1, all_cores(), *(2**power for power in range(all_cores().bit_length()))})
+        contestants = {}
+        for count in counts:
+            contestants[f"ginsim {count}"] = self.ginsim("simple", 2_000_000 * count, threads=count)
+            if self.yardstick:
+                contestants[f"C {count}"] = self.c(self.yardstick, count)
+        samples = interleave(contestants, self.repeats)
+
+        def gain(name: str, count: int) -> str:
+            if count == 1 or f"{name} 1" not in samples:
+                return ""
+            return spread(ratios(samples[f"{name} {count}"], samples[f"{name} 1"]))
+
+        rows = [
+            [str(n), spread(samples[f"ginsim {n}"]), gain("ginsim", n), gain("C", n)]
+            for n in counts
+        ]
+        header = ["Threads", "Rounds a second", "Gain over one", "Gain of as many yardsticks"]
+        return markdown(header, rows)
+
+    def startup(self) -> str:
+        small = ["-m", "ginsim", "simulate", "--rounds", "1000"]
+        commands = {
+            "`ginsim --help`": ["-m", "ginsim", "--help"],
+            "1,000 rounds": [*small, "greedy", "simple"],
+            "1,000 rounds of a user's new strategy": [*small, MINE, "simple"],
+        }
+        for peer in peers.installed():
+            commands[f"One round of {peer}"] = ["-c", peers.FIRST_ROUND[peer]]
+        seconds_for(commands["1,000 rounds"])
+        contestants = {
+            name: functools.partial(seconds_for, words) for name, words in commands.items()
+        }
+        samples = interleave(contestants, self.repeats)
+        rows = [[name, spread(seconds)] for name, seconds in samples.items()]
+        with tempfile.TemporaryDirectory() as empty:
+            cold = seconds_for(commands["1,000 rounds"], GINSIM_CACHE=empty)
+        rows.append(["1,000 rounds, the first time on a machine (one run)", harness.figure(cold)])
+        return markdown(["From a new process", "Seconds"], rows)
+
+    def memory(self) -> str:
+        rows = []
+        for rounds in map(self.size, (1_000_000, 10_000_000, 100_000_000)):
+            command = [
+                "-m",
+                "ginsim",
+                "simulate",
+                "simple",
+                "--rules",
+                "eaai",
+                "--rounds",
+                str(rounds),
+            ]
+            kept = f"import ginsim; ginsim.simulate('simple', 'eaai', rounds={rounds}).rounds"
+            peaks = (harness.peak_memory(*command), harness.peak_memory("-c", kept))
+            rows.append([f"{rounds:,}", *(f"{peak:,.0f}" for peak in peaks)])
+        header = ["Rounds", "`ginsim simulate`, peak MB", "`gs.simulate(...).rounds`, peak MB"]
+        return markdown(header, rows)
+
+    def strategies(self) -> str:
+        contestants = {}
+        for name in built_in_names():
+            gs.simulate(name, "eaai", rounds=1, threads=1)
+            trial = gs.simulate(name, "eaai", rounds=4 if name == "search" else 5000, threads=1)
+            rounds = round(0.3 * trial.round_count / trial.seconds) + 1
+            contestants[name] = self.ginsim(name, rounds, specialise=False)
+        samples = interleave(contestants, self.repeats)
+        order = sorted(samples, key=lambda name: -statistics.median(samples[name]))
+        rows = [[f"`{name}`", spread(samples[name])] for name in order]
+        return markdown(["Against itself, `eaai`, general loop", "Rounds a second on a core"], rows)
+
+
+def seconds_for(words: list[str], **environment: str) -> float:
+    started = time.perf_counter()
+    subprocess.run(
+        [sys.executable, *words],
+        cwd=HERE,
+        env=harness.ENVIRONMENT | environment,
+        check=True,
+        capture_output=True,
+    )
+    return time.perf_counter() - started
+
+
+def draw(samples: Samples, path: Path) -> None:
+    shown = [name for name in samples if name == OURS or "ginsim" not in name][::-1]
+    with gs.plots.style():
+        figure = Figure(figsize=(7, 2.6), layout="constrained")
+        ax = figure.subplots()
+        for place, name in enumerate(shown):
+            rates, colour = samples[name], "C0" if name == OURS else "0.35"
+            ax.plot(
+                [min(rates), max(rates)], [place, place], color=colour, marker="|", linestyle="-"
+            )
+            ax.plot(statistics.median(rates), place, "o", color=colour)
+            label = f"  {harness.figure(statistics.median(rates))}"
+            ax.annotate(label, (max(rates), place), va="center")
+        ax.set(xscale="log", xlim=(10, 5e7), ylim=(-0.6, len(shown) - 0.4))
+        ax.set_yticks(range(len(shown)), [name.split(",")[0] for name in shown])
+        ax.set_xlabel(f"Rounds a second on one thread (median and range of {len(rates)} runs)")
+        ax.set_title("A simple player against itself")
+        figure.savefig(path, dpi=130)
+
+
+def main() -> None:
+    sections = ["rounds", "deadwood", "threads", "startup", "memory", "strategies"]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--yardstick", type=Path, help="the C yardstick: its source, or compiled")
+    parser.add_argument("--quick", action="store_true", help="small runs, to see that it works")
+    parser.add_argument("--only", action="append", choices=sections)
+    parser.add_argument("--plot", type=Path, help="where to draw the rounds a second")
+    parser.add_argument("--write-docs", action="store_true", help="update docs/speed.md")
+    asked = parser.parse_args()
+    if asked.yardstick and not asked.yardstick.is_file():
+        parser.error(f"there is no file {asked.yardstick}")
+    page = "speed.md" if asked.write_docs else None
+    with peers.built_yardstick(asked.yardstick) as yardstick:
+        repeats, scale = (2, 0.02) if asked.quick else (7, 1)
+        bench = Bench(yardstick, repeats, scale, harness.DOCS / "speed.png" if page else asked.plot)
+        harness.publish("machine", f"{harness.machine()}; {repeats} runs of each.", page)
+        for section in asked.only or sections:
+            harness.publish(section, getattr(bench, section)(), page)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""How strong the built-ins are, on seeds that no tuning or training has used.
+
+python benchmarks/strength.py [--quick] [--only SECTION] [--threads N] [--write-docs]
+"""
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+
+import harness
+from harness import markdown
+from matplotlib.figure import Figure
+
+import ginsim as gs
+from ginsim.authoring.lookup import built_in_names
+from ginsim.display import with_interval
+
+SEED = 7_000_001
+PRESETS = ("eaai", "oklahoma", "gin")
+FAST = [name for name in built_in_names() if name != "search"]
+# A sixteenth of the default, so that it can meet everyone.
+QUICK_SEARCH = "search:effort=16"
+
+
+def text(estimate: gs.Estimate, share: bool = True) -> str:
+    return "{} ({})".format(*with_interval(estimate, share))
+
+
+@dataclass
+class Bench:
+    scale: float
+    threads: int | None
+    plot: Path | None
+
+    def size(self, full: int) -> int:
+        return max(round(full * self.scale), 2)
+
+    def compare(self, a: str, b: str, rules: str, games: int) -> gs.Comparison:
+        return gs.compare(a, b, rules, games=self.size(games), seed=SEED, threads=self.threads)
+
+    def matches(self) -> str:
+        rows = []
+        for a, b, games in [
+            ("expert", "simple", 200_000),
+            ("search", "simple", 2000),
+            ("search", "expert", 4000),
+        ]:
+            result = self.compare(a, b, "eaai", games)
+            won, margin = text(result.win_rate), text(result.estimate("margin"), share=False)
+            rows.append([f"`{a}` against `{b}`", f"{result.size:,}", won, margin])
+        return markdown(["Under `eaai`", "Games", "Games won", "Margin, points a round"], rows)
+
+    def tournament(self) -> str:
+        games = self.size(4000)
+        results = [
+            gs.tournament(FAST, rules, games=games, seed=SEED, threads=self.threads)
+            for rules in PRESETS
+        ]
+        if self.plot:
+            ax = gs.plots.cross_table(
+                results[0], ax=Figure((10, 8.5), layout="constrained").subplots()
+            )
+            ax.figure.savefig(self.plot, dpi=100)
+        tables = [result.ratings.set_index("strategy") for result in results]
+        cell = "{mean:z.0f} ({low:z.0f} to {high:z.0f})".format
+        rows = [
+            [f"`{name}`", *(cell(**table.loc[name]) for table in tables)]
+            for name in tables[0].sort_values("mean", ascending=False).index
+        ]
+        return markdown([f"Rating, {games:,} games a pairing", *(f"`{n}`" for n in PRESETS)], rows)
+
+    def field(self) -> str:
+        tables = []
+        for player, games in (("expert", 4000), (QUICK_SEARCH, 200)):
+            rows = [
+                [
+                    f"`{other}`",
+                    *(text(self.compare(player, other, r, games).win_rate) for r in PRESETS),
+                ]
+                for other in FAST
+                if other != "expert"
+            ]
+            title = f"Games won by `{player}`, of {self.size(games):,}, against"
+            tables.append(markdown([title, *(f"`{name}`" for name in PRESETS)], rows))
+        return "\n\n".join(tables)
+
+    def three(self) -> str:
+        rows = []
+        for player, games in (("expert", 20_000), (QUICK_SEARCH, 400)):
+            for rules in ("gin", "oklahoma"):
+                lineup = [player, "greedy", "greedy"]
+                run = gs.simulate(
+                    lineup, rules, games=self.size(games), seed=SEED, threads=self.threads
+                )
+                wins = [text(run.estimate(f"game_win_rate_{seat}")) for seat in range(3)]
+                rows.append(
+                    [f"`{player}`", f"`{rules}`, {run.rules.seating}", f"{run.size:,}", *wins]
+                )
+        return markdown(
+            ["Player", "Rules", "Games", "It wins", "`greedy` wins", "`greedy` wins"], rows
+        )
+
+
+def main() -> None:
+    sections = ["matches", "tournament", "field", "three"]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--quick", action="store_true", help="small runs, to see that it works")
+    parser.add_argument("--only", action="append", choices=sections)
+    parser.add_argument("--threads", type=int)
+    parser.add_argument("--write-docs", action="store_true", help="update docs/strength.md")
+    asked = parser.parse_args()
+    page = "strength.md" if asked.write_docs else None
+    plot = harness.DOCS / "tournament.png" if page else None
+    bench = Bench(0.005 if asked.quick else 1, asked.threads, plot)
+    for section in asked.only or sections:
+        harness.publish(section, getattr(bench, section)(), page)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""The compiled paths agree with each other, stay as they were, and survive a bad cache."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ginsim as gs
+from ginsim.engine.state import BEHAVIOUR_VERSION
+from ginsim.rules import PRESETS
+
+# A change here changes users' seeded results: raise BEHAVIOUR_VERSION with it.
+CHECKSUMS = {
+    1: {
+        "gin": "90c63f839ca5",
+        "oklahoma": "02654dade8b0",
+        "oklahoma-basic": "08665f3a1c34",
+        "standard": "d6c778a44da9",
+        "straight": "7a9d3da66134",
+        "eaai": "ecb09322d8c8",
+        "openspiel": "e265fbaf4026",
+    }
+}
+
+
+def checksum(run):
+    text = run.rounds.to_csv(lineterminator="\n") + run.games.to_csv(lineterminator="\n")
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def pinned_run(preset):
+    return gs.simulate(["simple", "greedy"], preset, games=100, seed=1)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_seeded_runs_are_pinned(preset):
+    assert checksum(pinned_run(preset)) == CHECKSUMS[BEHAVIOUR_VERSION][preset]
+
+
+def knock(view, most=4):
+    view.count("asked")
+    return view.deadwood <= most
+
+
+@pytest.mark.parametrize(("preset", "players"), [("standard", 2), ("gin", 4), ("oklahoma", 4)])
+def test_the_specialised_loop_plays_as_the_general_one(preset, players):
+    lineup = ["simple", gs.Strategy("mine", knock=knock)] * (players // 2)
+    general, special = (
+        gs.simulate(lineup, preset, games=300, seed=1, specialise=specialise)
+        for specialise in (False, True)
+    )
+    assert special.rounds.equals(general.rounds)
+    assert special.games.equals(general.games)
+    assert special.rounds["count_asked_1"].sum() > 0
+
+
+INSTALLED_IN = Path(gs.__file__).parent.parent
+DEADWOOD = "import ginsim as gs; print(gs.deadwood('AS 2S 3S KH 4C'))"
+
+
+def start(cache, package=INSTALLED_IN):
+    environment = os.environ | {"GINSIM_CACHE": str(cache), "PYTHONPATH": str(package)}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-c", DEADWOOD], env=environment, cwd=package, **pipes)
+
+
+def outcome(process):
+    """The answer, and whether it had to compile."""
+    answer, messages = process.communicate()
+    assert process.returncode == 0, messages
+    return int(answer), "Compiling" in messages
+
+
+def test_first_runs_may_race_and_a_damaged_cache_is_made_again(tmp_path):
+    racing = [outcome(process) for process in [start(tmp_path) for _ in range(3)]]
+    assert {answer for answer, _ in racing} == {14}
+    assert any(compiled for _, compiled in racing)
+    assert outcome(start(tmp_path)) == (14, False)
+    for entry in tmp_path.glob("*/*"):
+        entry.write_bytes(entry.read_bytes()[:-9])
+    assert outcome(start(tmp_path)) == (14, True)
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path):
+    (tmp_path / "file").touch()
+    assert outcome(start(tmp_path / "file" / "cache")) == (14, True)
+
+
+def test_editing_a_callee_leaves_no_stale_code(tmp_path):
+    shutil.copytree(Path(gs.__file__).parent, tmp_path / "ginsim")
+    assert outcome(start(tmp_path / "cache", tmp_path)) == (14, True)
+    masks = tmp_path / "ginsim" / "core" / "masks.py"
+    masks.write_text(masks.read_text().replace("min(rank + 1, 10)", "min(rank + 1, 9)"))
+    assert outcome(start(tmp_path / "cache", tmp_path)) == (13, True)
