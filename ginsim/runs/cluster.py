@@ -103,13 +103,14 @@ class Cluster:
             # A task, where scattered data would die with the workers that held it.
             self._work = self._client.submit(bytes, packed, key=f"ginsim-work-{self._token}")
         self._check()
-        waiting = list(self._prepared.values())
+        waiting = [self.fetch(future) for future in self._prepared.values()]
+        for fetched in waiting:
+            self._exits.callback(fetched.cancel)
         while waiting:
-            for future in [each for each in waiting if each.done()]:
-                self.answer(future, None)
-                waiting.remove(future)
-            self._check_at_times()
-            time.sleep(_POLL_SECONDS)
+            for fetched in list(waiting):  # each in turn, so that any one's fault shows at once
+                with contextlib.suppress(TimeoutError):
+                    self.answer(fetched, _POLL_SECONDS)
+                    waiting.remove(fetched)
 
     def submit(self, begin: int, end: int) -> "_Pending":
         return _Pending(self, self._submit("play", begin, end))
@@ -121,10 +122,21 @@ class Cluster:
                 self._task, self._token, self._work, begin, end, key=key, priority=-begin, **where
             )
 
-    def answer(self, future: Any, timeout: float | None) -> Any:
+    def fetch(self, future: Any) -> concurrent.futures.Future[Any]:
+        """Awaits a task in the background. Dask's own timeout would cut its download short."""
+
+        async def outcome() -> Any:
+            return await future
+
+        return asyncio.run_coroutine_threadsafe(outcome(), self._client.loop.asyncio_loop)
+
+    def answer(self, fetched: concurrent.futures.Future[Any], timeout: float) -> Any:
         self._check_at_times()
-        with self._explained(waiting=True):
-            answer = future.result(timeout)
+        concurrent.futures.wait([fetched], timeout)
+        if not fetched.done():
+            raise TimeoutError
+        with self._explained():
+            answer = fetched.result()
         if isinstance(answer, str):
             raise ClusterError(answer)
         if isinstance(answer, InputError):
@@ -154,7 +166,7 @@ class Cluster:
         return bool(threads)
 
     @contextlib.contextmanager
-    def _explained(self, waiting: bool = False) -> Iterator[None]:
+    def _explained(self) -> Iterator[None]:
         distributed = _distributed()
         try:
             yield
@@ -164,8 +176,6 @@ class Cluster:
                 "their memory"
             ) from None
         except Exception as error:
-            if waiting and isinstance(error, TimeoutError):
-                raise
             lost = isinstance(error, OSError | concurrent.futures.CancelledError)
             if not lost and self._client.status == "running":
                 raise
@@ -182,11 +192,16 @@ class Cluster:
 class _Pending:
     def __init__(self, cluster: Cluster, future: Any) -> None:
         self._cluster, self._future = cluster, future
+        self._fetched: concurrent.futures.Future[Any] | None = None
 
     def result(self, timeout: float) -> Chunk:
-        return self._cluster.answer(self._future, timeout)
+        # Only when its turn comes, so that rows wait on the workers and not here.
+        self._fetched = self._fetched or self._cluster.fetch(self._future)
+        return self._cluster.answer(self._fetched, timeout)
 
     def cancel(self) -> None:
+        if self._fetched:
+            self._fetched.cancel()
         self._future.release()
 
 
