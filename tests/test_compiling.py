@@ -16,6 +16,8 @@ from ginsim.rules import PRESETS
 # A change here changes users' seeded results: raise BEHAVIOUR_VERSION with it.
 CHECKSUMS = {
     1: {
+        "expert": "97c90fa53590",
+        "search:effort=8": "c3747c3c82d3",
         "gin": "90c63f839ca5",
         "oklahoma": "02654dade8b0",
         "oklahoma-basic": "08665f3a1c34",
@@ -39,6 +41,12 @@ def pinned_run(preset):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_seeded_runs_are_pinned(preset):
     assert checksum(pinned_run(preset)) == CHECKSUMS[BEHAVIOUR_VERSION][preset]
+
+
+@pytest.mark.parametrize("name", ["expert", "search:effort=8"])
+def test_the_learned_players_are_pinned(name):
+    run = gs.simulate([name, "simple"], "oklahoma", games=4, seed=1)
+    assert checksum(run) == CHECKSUMS[BEHAVIOUR_VERSION][name]
 
 
 def knock(view, most=4):

@@ -10,7 +10,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from ginsim.authoring import parameters
 from ginsim.authoring.faults import compile_or_explain
 from ginsim.authoring.strategy import Strategy
-from ginsim.authoring.translation import Translation, is_built_in
+from ginsim.authoring.translation import is_built_in, translate
 from ginsim.core import calls
 from ginsim.core.jit import HOT, NOT_FROM_PYTHON, internal, jit
 from ginsim.engine.loop import play_deals
@@ -56,7 +56,7 @@ def entry_for(strategy: Strategy, question: int) -> Entry:
         return Entry(ask_python, "python", built_in=True)
     values = strategy.values_for(decision)
     kinds = [parameters.numba_type(value) for value in values]
-    translation = Translation(decision.function)
+    translation = translate(decision.function)
     key = hashlib.sha256(f"{translation.digest} {question} {kinds}".encode()).hexdigest()[:24]
     if key in _entries:
         return _entries[key]

@@ -14,9 +14,9 @@ from ginsim.authoring import parameters
 from ginsim.authoring.parameters import Parameter
 from ginsim.authoring.translation import (
     Decides,
-    Translation,
     digest_of,
     is_built_in,
+    translate,
     with_defaults,
 )
 from ginsim.engine.state import DECISIONS, MAX_COUNTERS
@@ -174,7 +174,7 @@ class Strategy(Decides):
         digest = hashlib.sha256(digest_of(self._params).encode())
         counters: dict[str, None] = {}
         for decision in self.decisions:
-            translation = Translation(decision.function)
+            translation = translate(decision.function)
             # Built-ins are covered by the behaviour version, and so survive a new Python.
             built_in = is_built_in(decision.function)
             digest.update(

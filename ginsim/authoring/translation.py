@@ -3,6 +3,7 @@
 import contextlib
 import dis
 import enum
+import functools
 import hashlib
 import numbers
 import sysconfig
@@ -130,7 +131,7 @@ class Translation:
             outer[name] = None if _is_empty(cell) else cell.cell_contents
         views = ("view", *self.sources[0].__code__.co_varnames[:1])
         padding = ("PUSH_NULL", "EXTENDED_ARG")
-        steps = [step for step in dis.get_instructions(code) if step.opname not in padding]
+        steps = [step for step in _steps(code) if step.opname not in padding]
         for owner, step, argument in zip(steps, steps[1:], steps[2:], strict=False):
             if step.opname not in ("LOAD_METHOD", "LOAD_ATTR") or step.argval != "count":
                 continue
@@ -144,6 +145,19 @@ class Translation:
 
     def _note(self, value: Any) -> None:
         self._hash.update(digest_of(value).encode())
+
+
+def translate(function: Any) -> Translation:
+    """A user's function is read anew each time, since the globals that it uses may have changed."""
+    return _translate_built_in(function) if is_built_in(function) else Translation(function)
+
+
+_translate_built_in = functools.lru_cache(maxsize=256)(Translation)
+
+
+@functools.lru_cache(maxsize=1024)
+def _steps(code: types.CodeType) -> list[dis.Instruction]:
+    return list(dis.get_instructions(code))
 
 
 def place_of(code: types.CodeType, step: dis.Instruction) -> str:
@@ -174,7 +188,7 @@ def _frozen(value: Any) -> Any:
 
 
 def _globals_read(codes: list[types.CodeType]) -> list[str]:
-    steps = (step for code in codes for step in dis.get_instructions(code))
+    steps = (step for code in codes for step in _steps(code))
     return list(dict.fromkeys(step.argval for step in steps if step.opname == "LOAD_GLOBAL"))
 
 
