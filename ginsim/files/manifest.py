@@ -168,7 +168,8 @@ class Progress:
         if not isinstance(stored, dict) or stored.pop("crc32", None) != _checksum(manifest, stored):
             raise InputError(f"{path} or its {MANIFEST} is damaged or was edited: {_RESTORE}")
         stored["tallies"] = [Tallies.from_dict(each) for each in stored["tallies"]]
-        return cls(**stored | {"parts": [Part(**part) for part in stored["parts"]]})
+        stored["parts"] = [Part(**part) for part in stored["parts"]]
+        return cls(**stored)
 
     def to_bytes(self, manifest: Manifest) -> bytes:
         document = {

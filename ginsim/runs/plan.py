@@ -34,8 +34,10 @@ class Plan:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Plan":
-        setups = tuple(map(Setup.from_dict, stored["setups"]))
-        return cls(**stored | {"setups": setups, "by": tuple(map(tuple, stored["by"]))})
+        fields = dict(stored)
+        fields["setups"] = tuple(map(Setup.from_dict, stored["setups"]))
+        fields["by"] = tuple(map(tuple, stored["by"]))
+        return cls(**fields)
 
     @property
     def joint(self) -> Sequence[str]:
