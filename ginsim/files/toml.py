@@ -20,6 +20,7 @@ _MARKS = (
 )
 # For a line that is not TOML: what it may show, and the fix.
 _SLIPS = (
+    (r"^\s*```", "remove the ``` lines, which belong to the page that it was copied from"),
     (r"[“”‘’„]", 'use straight quotes, as in "oklahoma"'),
     (r"[^\S \t]|[\u200b-\u200f\ufeff]", "it has an unusual or invisible space: type it again"),
     (r'"[^"]*\\', "write a path with / or in 'single quotes'"),
@@ -45,6 +46,7 @@ class TomlFile:
         text = _decode(self._read(kind))
         if "\0" in text:
             raise InputError(f"{self.path} is not text: save the {kind} as plain text, in TOML")
+        text = text.replace("\xa0", " ")  # as pasted from a web page
         self._lines = re.split(r"\r*\n|\r", text.lstrip("\ufeff").rstrip("\x1a"))
         try:
             self.table = tomllib.loads("\n".join(self._lines))
