@@ -1,6 +1,7 @@
 """Turns a plain function, and the plain functions that it calls, into compiled ones."""
 
 import contextlib
+import contextvars
 import dis
 import enum
 import functools
@@ -149,7 +150,12 @@ class Translation:
 
 def translate(function: Any) -> Translation:
     """A user's function is read anew each time, since the globals that it uses may have changed."""
-    return _translate_built_in(function) if is_built_in(function) else Translation(function)
+    if is_built_in(function):
+        return _translate_built_in(function)
+    remembered = _remembered.get({})
+    if function not in remembered:
+        remembered[function] = Translation(function)
+    return remembered[function]
 
 
 _translate_built_in = functools.lru_cache(maxsize=256)(Translation)
@@ -158,6 +164,19 @@ _translate_built_in = functools.lru_cache(maxsize=256)(Translation)
 @functools.lru_cache(maxsize=1024)
 def _steps(code: types.CodeType) -> list[dis.Instruction]:
     return list(dis.get_instructions(code))
+
+
+_remembered: contextvars.ContextVar[dict[Any, Translation]] = contextvars.ContextVar("remembered")
+
+
+@contextlib.contextmanager
+def translating_once() -> Iterator[None]:
+    """For setting up many jobs. Only within it, since a function's globals may change later."""
+    token = _remembered.set({})
+    try:
+        yield
+    finally:
+        _remembered.reset(token)
 
 
 def place_of(code: types.CodeType, step: dis.Instruction) -> str:

@@ -12,6 +12,7 @@ from ginsim import values
 from ginsim.authoring import parameters
 from ginsim.authoring.lookup import StrategyLike, strategy
 from ginsim.authoring.strategy import Strategy
+from ginsim.authoring.translation import translating_once
 from ginsim.errors import InputError, about, unknown
 from ginsim.experiments.axes import read_axes
 from ginsim.notation import hand_text
@@ -142,6 +143,7 @@ class Grid:
         shape = [len(self.values[key]) for key in places]
         return int(np.ravel_multi_index(list(places.values()), shape))
 
+    @translating_once()
     def jobs(self, seed: int, plays_games: bool, **common: Any) -> list[Job]:
         if "upcard" in self.values and common["upcard"] is not None:
             raise InputError("upcard is both fixed and varied: keep one")

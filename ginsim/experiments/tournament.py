@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from ginsim.authoring.lookup import StrategyLike, strategy
+from ginsim.authoring.translation import translating_once
 from ginsim.display import Sheet, plus_minus, with_interval
 from ginsim.errors import InputError
 from ginsim.experiments.compare import Comparison, read_metric, require_two_sides
@@ -52,12 +53,18 @@ def tournament(
     played, chosen = as_rules(rules), seed_for(seed, options.get("out"))
     require_two_sides(played, "a tournament", "use sweep")
     begin: dict[str, Any] = {"scores": scores, "start": start, "upcard": upcard}
-    jobs = [
-        make_job(
-            pair * (played.player_count // 2), played, chosen, plays_games, mirrored=True, **begin
-        )
-        for pair in itertools.combinations(map(strategy, given), 2)
-    ]
+    with translating_once():
+        jobs = [
+            make_job(
+                pair * (played.player_count // 2),
+                played,
+                chosen,
+                plays_games,
+                mirrored=True,
+                **begin,
+            )
+            for pair in itertools.combinations(map(strategy, given), 2)
+        ]
     plan = Plan("tournament", tuple(job.setup for job in jobs), (count + 1) // 2, details=details)
     return Tournament.finished(play(plan, jobs, **options))
 

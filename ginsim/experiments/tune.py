@@ -14,6 +14,7 @@ from ginsim.authoring import lookup
 from ginsim.authoring.lookup import StrategyLike
 from ginsim.authoring.parameters import Parameter, as_text
 from ginsim.authoring.strategy import Strategy
+from ginsim.authoring.translation import translating_once
 from ginsim.display import with_interval
 from ginsim.errors import InputError, Interrupted
 from ginsim.experiments.compare import read_metric, require_two_sides
@@ -122,6 +123,7 @@ class _Arena:
     plays_games: bool
     metric: str
 
+    @translating_once()
     def plan(
         self, tried: Sequence[Strategy], seed: int, count: int, details: dict[str, Any]
     ) -> tuple[Plan, list[Job]]:

@@ -5,7 +5,7 @@ import contextlib
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -85,12 +85,14 @@ class TomlFile:
             f"{self.path}, line {number}: {quoted} is not TOML ({cause.lower()}): {fix}"
         )
 
-    def line_of(self, keys: Iterable[str]) -> int | None:
+    def line_of(self, keys: tuple[str, ...]) -> int | None:
         """Where a setting starts: after the longest beginning of the file that lacks it."""
-        wanted, lacking = tuple(map(values.folded, keys)), 0
+        # As it is spelt if possible, to tell `wall` from a second `WALL`.
+        spell = str if _holds(self.table, keys, str) else values.folded
+        wanted, lacking = tuple(map(spell, keys)), 0
         for end in range(1, min(len(self._lines), _MOST_LINES_SEARCHED) + 1):
             with contextlib.suppress(tomllib.TOMLDecodeError):
-                if _holds(tomllib.loads("\n".join(self._lines[:end])), wanted):
+                if _holds(tomllib.loads("\n".join(self._lines[:end])), wanted, spell):
                     return lacking + 1
                 lacking = end
         return None
@@ -122,13 +124,17 @@ def _decode(data: bytes) -> str:
         return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
 
 
-def _holds(table: Any, keys: tuple[str, ...]) -> bool:
+def _holds(table: Any, keys: tuple[str, ...], spell: Callable[[str], str]) -> bool:
     if not keys:
         return True
-    return isinstance(table, dict) and any(
-        (values.folded(key) == keys[0] and _holds(value, keys[1:]))
-        or _holds(value, (keys[0].removeprefix(f"{values.folded(key)}."),)) * ("." in keys[0])
+    if not isinstance(table, dict):
+        return False
+    # `0.knock` is one key when it is in quotes, and two when it is not.
+    readings = (keys, (*keys[0].split("."), *keys[1:]))
+    return any(
+        spell(key) == first and _holds(value, tuple(rest), spell)
         for key, value in table.items()
+        for first, *rest in readings
     )
 
 

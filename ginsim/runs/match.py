@@ -1,6 +1,7 @@
 """Where Python meets the engine: a job made ready, and its trials played into arrays."""
 
 import dataclasses
+import functools
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -67,6 +68,12 @@ def _concatenate(arrays: list[Array]) -> Array:
     return np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)
 
 
+@functools.cache
+def _loop_signature() -> tuple[Any, ...]:
+    rows = np.empty(0, state.ROUND_ROW), np.empty(0, state.GAME_ROW), np.empty((0, 0, 0), np.int32)
+    return tuple(map(numba.typeof, (blank_table(), *rows)))
+
+
 class Match:
     """A job with its strategies compiled. Any number of threads may play its trials at once."""
 
@@ -90,8 +97,7 @@ class Match:
             seat["entries"] = [entry.address for entry in entries]
         self._counters = int(table.output.counters)
         self._head = _bytes_of(table)[:_HEAD].copy()
-        empty = self._room(0)
-        self._loop.compile(tuple(map(numba.typeof, (table, *dataclasses.astuple(empty)[:3]))))
+        self._loop.compile(_loop_signature())
 
     def _set_table(self) -> Record:
         setup = self.job.setup

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ginsim import values
+from ginsim.authoring.translation import translating_once
 from ginsim.errors import InputError, about
 from ginsim.runs import columns, joint
 from ginsim.runs.job import Job, Setup
@@ -95,6 +96,7 @@ class Work:
         """Python strategies hold the GIL, and may keep state that is not made for threads."""
         return all(each.compiled for job in self.jobs for each in job.strategies)
 
+    @translating_once()
     def prepare(self) -> None:
         """Compiles, so that mistakes show and no compiling is timed as play."""
         if not self._matches:

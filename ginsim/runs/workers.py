@@ -10,6 +10,7 @@ from ginsim.runs.match import Abandoned
 from ginsim.runs.plan import Chunk, Work
 
 _POLL_SECONDS = 0.1
+_LEAST_A_JOB = 0.003  # seconds of a chunk, below which setting each job up would show
 
 
 class Workers(Protocol):
@@ -85,7 +86,7 @@ class Feeder:
         trials, work = chunk.end - chunk.begin, self._work
         rows = [tallies.rows for tallies in chunk.tallies]
         seconds = self._workers.chunk_seconds
-        seconds = max(seconds, min(seconds * len(rows), 1.0))
+        seconds = max(seconds, min(seconds * len(rows), 1.0), _LEAST_A_JOB * len(rows))
         growth = min(seconds / max(chunk.seconds, 1e-6), 32, self._workers.chunk_rows / max(rows))
         if work.rows:
             growth = min(growth, (1 << 11 if work.trace else 1 << 20) / sum(rows))
