@@ -94,7 +94,12 @@ class Tournament(Result):
     @functools.cached_property
     def _pairings(self) -> dict[tuple[int, int], Comparison]:
         plan = self.played.plan
-        details = {"by": [], "metric": self.metric, "precision": None, "sequential": False}
+        details: dict[str, Any] = {
+            "by": [],
+            "metric": self.metric,
+            "precision": None,
+            "sequential": False,
+        }
         pairs = itertools.combinations(range(len(self.strategies)), 2)
         return {
             pair: Comparison(
@@ -168,7 +173,7 @@ class Tournament(Result):
         """A row for each pairing, from `a`'s side. `significant` means `p_holm` is below 0.05."""
         rows = []
         for pairing in self._pair_rows():
-            row = {}
+            row: dict[str, Any] = {}
             for name, each in pairing.items():
                 if isinstance(each, Estimate):
                     row |= {name: each.mean, f"{name}_low": each.low, f"{name}_high": each.high}

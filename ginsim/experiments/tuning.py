@@ -41,7 +41,8 @@ def pooled(played: Played, signs: dict[int, int], opponent: int | None = None) -
     )
     opponents = range(pool) if opponent is None else [opponent]
     totals, size = joint.totals(sums), played.trials * setup.seatings
-    mean, weights = 0.0, {}  # how the figure moves with each total
+    mean = 0.0
+    weights: dict[int, float] = {}  # how the figure moves with each total
     for candidate, sign in signs.items():
         for job in (candidate * pool + each for each in opponents):
             share = sign / len(opponents)
@@ -177,7 +178,9 @@ class Tuning(Result):
     def command(self) -> str:
         details = self._details
         words = [*strategy_arguments(self.setup.players[:1]), *rules_arguments(self.setup.rules)]
-        flags = [("against", each) for each in strategy_arguments(self._pool)]
+        flags: list[tuple[str, Any]] = [
+            ("against", each) for each in strategy_arguments(self._pool)
+        ]
         flags += [("param", each) for each in details["params"]]
         flags += [(name, details[name]) for name in ("metric", "generations", "population")]
         flags += [(self.unit, details["size"]), ("check", 2 * self.played.plan.trials)]

@@ -31,7 +31,8 @@ def rules_from_table(rules: Rules, table: Any, name: str) -> Rules:
 
 def changed(rules: Rules, settings: dict[tuple[str, ...], Any]) -> Rules:
     """Each setting is under its keys in the file, of which the last is `preset` or a field."""
-    changes, blamed = {}, ()
+    changes = {}
+    blamed: tuple[str, ...] = ()
     for keys, value in settings.items():
         with about(*keys):
             if keys[-1] == "preset":
