@@ -44,6 +44,12 @@ def code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
             yield from code_objects(constant)
 
 
+@functools.lru_cache(maxsize=1024)
+def _steps(code: types.CodeType) -> tuple[dis.Instruction, ...]:
+    """Remembered, because each job of a sweep or a check reads the same functions again."""
+    return tuple(dis.get_instructions(code))
+
+
 def with_defaults(function: Any, defaults: tuple[Any, ...], **parts: Any) -> Any:
     """A copy in which every argument is positional, as numba wants, with these defaults."""
     code = function.__code__

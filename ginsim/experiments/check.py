@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -83,12 +83,14 @@ def check_strategy(
     count = values.whole("rounds", rounds, 1, _MOST_ROUNDS)
     variants = list(_every_variant()) if rules is None else [as_rules(rules)]
     jobs = [_job(mine, other, each, seed) for each in variants for other in _OPPONENTS]
+    matches: list[Match] = []
     played: list[Array] = []
     rate: float | None = None
     again = -(-count // _REPLAYED_SHARE)
 
     def legal() -> str:
-        played.extend(_first_rounds(job, count) for job in jobs)
+        matches.extend(map(Match, jobs))
+        played.extend(_first_rounds(match, count) for match in matches)
         rows = np.concatenate([each["outcome"] for each in played])
         return (
             f"{len(rows):,} rounds against {' and '.join(_OPPONENTS)}, under {len(variants)} "
@@ -98,16 +100,16 @@ def check_strategy(
 
     def reproducible() -> str:
         advice = "Draw random numbers from view.random(), and keep state in view.memory"
-        return _replay(jobs, played, again, "when played again", advice)
+        return _replay(matches, played, again, "when played again", advice)
 
     def same_in_python() -> str:
         plain = [Job(job.setup, (mine.in_python(), *job.strategies[1:])) for job in jobs]
         advice = "Compiled integers wrap at 64 bits, and compiled code freezes its globals"
-        return _replay(plain, played, again, "in Python", advice)
+        return _replay(map(Match, plain), played, again, "in Python", advice)
 
     def speed() -> str:
         nonlocal rate
-        timed, seconds = _time(jobs[0])
+        timed, seconds = _time(matches[0])
         rate = timed / seconds
         return (
             f"{timed:,} rounds in {seconds:.2f} s ({rate:,.0f} a second) on one thread, "
@@ -139,8 +141,8 @@ def _job(mine: Strategy, other: str, rules: Rules, seed: int) -> Job:
     return make_job([mine, *[other] * (rules.player_count - 1)], rules, seed, plays_games=True)
 
 
-def _first_rounds(job: Job, count: int) -> Array:
-    match = Match(job)
+def _first_rounds(match: Match, count: int) -> Array:
+    job = match.job
     try:
         return next(match.deals(0, count, count * job.setup.tables)).rounds
     except StrategyError as error:
@@ -152,10 +154,12 @@ def _command(job: Job) -> str:
     return shlex.join(["ginsim", "simulate", *words])
 
 
-def _replay(jobs: Sequence[Job], played: Sequence[Array], count: int, how: str, advice: str) -> str:
+def _replay(
+    matches: Iterable[Match], played: Sequence[Array], count: int, how: str, advice: str
+) -> str:
     total = 0
-    for job, before in zip(jobs, played, strict=True):
-        after = _first_rounds(job, count)
+    for match, before in zip(matches, played, strict=True):
+        job, after = match.job, _first_rounds(match, count)
         shared = min(len(before), len(after))
         if len(differing := np.flatnonzero(before[:shared] != after[:shared])):
             raise StrategyError(
@@ -173,9 +177,9 @@ def _attempt(name: str, check: Callable[[], str]) -> Finding:
         return Finding(name, "FAILED", str(error))
 
 
-def _time(job: Job) -> tuple[int, float]:
+def _time(match: Match) -> tuple[int, float]:
     """A number of rounds large enough to time, and the seconds that they took."""
-    match, count = Match(job), 4
+    count = 4
     while True:
         started = time.perf_counter()
         timed = len(next(match.deals(0, count, count)).rounds)

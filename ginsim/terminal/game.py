@@ -29,7 +29,7 @@ def play_at_terminal(
     """Plays one game, or as asked, with the person as player 0."""
     count, plays_games = read_size(rounds, games, default=(1, True))
     others = _seat(opponents, rules)
-    person = Person(adviser=others[0])
+    person = Person()
     job = make_job([person.strategy(), *others], rules, choose_seed(seed), plays_games)
     person.screen = Screen(job.setup)
     stopped: BaseException | None = None
@@ -53,8 +53,7 @@ def play_at_terminal(
 
 
 def _seat(opponents: Sequence[StrategyLike], rules: Rules) -> list[Strategy]:
-    strongest = "expert" if "expert" in lookup.built_in_names() else "greedy"
-    others = [lookup.strategy(each) for each in opponents or [strongest]]
+    others = [lookup.strategy(each) for each in opponents or ["expert"]]
     if len(others) == 1:
         return others * (rules.player_count - 1)
     if len(others) >= MAX_PLAYERS:

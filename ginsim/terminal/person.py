@@ -23,6 +23,7 @@ HELP = """\
   score         the score so far
   q, quit       leave the game"""
 
+_HINT_SAMPLES = 2000
 _TAKES = {"t": True, "take": True, "d": False, "draw": False, "p": False, "pass": False}
 _KNOCKS = {"y": True, "yes": True, "k": True, "knock": True, "gin": True, "n": False, "no": False}
 
@@ -31,24 +32,12 @@ class Quit(BaseException):
     """The person has left. It is no Exception, so that it is not taken for a strategy's fault."""
 
 
-def hint(view: View, adviser: Strategy) -> str:
-    """What the adviser would do."""
-    if not view.drawn:
-        move = f"take {hand_text(view.top)}" if adviser.take(view) else "leave it"
-    elif view.discard or (view.big_gin_bonus >= 0 and gs.deadwood(view.hand) == 0):
-        move = "knock" if adviser.knock(view) else "play on"
-    else:
-        move = f"discard {hand_text(adviser.discard(view))}"
-    return f"{adviser.label} would {move}."
-
-
 class Person:
     """Asks until the answer is legal. `screen` is set once the table is known."""
 
     screen: Screen
 
-    def __init__(self, adviser: Strategy) -> None:
-        self._adviser = adviser
+    def __init__(self) -> None:
         self._knocking = False  # said so along with the discard
         self._table: Any = None
         self._answers: list[int] = []
@@ -128,7 +117,9 @@ class Person:
     def _ask(self, view: View, prompt: str, read: Callable[[str], int]) -> int:
         commands: dict[str, Callable[[], None]] = {
             **dict.fromkeys(("help", "?"), lambda: say(HELP)),
-            **dict.fromkeys(("hint", "h"), lambda: say(hint(view, self._adviser))),
+            **dict.fromkeys(
+                ("hint", "h"), lambda: say(str(gs.advise(view, samples=_HINT_SAMPLES)))
+            ),
             **dict.fromkeys(("table", "pile"), lambda: self.screen.table(view)),
             "hand": lambda: self.screen.hand(view.hand),
             "score": self.screen.score,

@@ -1,0 +1,71 @@
+"""`gs.check_strategy` passes a sound strategy, and names each kind of fault."""
+
+import json
+import random
+import shlex
+
+import pytest
+from typer.testing import CliRunner
+
+import ginsim as gs
+from ginsim.cli.app import app
+
+CARELESS = """\
+import ginsim as gs
+def discard(view):
+    return gs.first(gs.best_discards(view.hand, view.hand))
+def take(view):
+    return view.turn == 1
+careless = gs.Strategy("careless", take=take, discard=discard)
+"""
+
+
+def results(strategy, rules=None):
+    report = gs.check_strategy(strategy, rules, rounds=50, raises=False)
+    return report, [finding.result for finding in report.findings]
+
+
+def test_a_sound_strategy_passes_with_a_report():
+    report, found = results(gs.Strategy("mine", knock=lambda view: view.deadwood < 6))
+    assert report and found == ["passed", "passed", "passed", "measured"]
+    assert report.rounds_per_second > 0
+    assert "mine passes" in repr(report) and "37 variants" in repr(report)
+
+
+def test_a_move_that_only_some_rules_forbid_is_found_with_a_command_to_repeat_it(tmp_path):
+    (tmp_path / "mine.py").write_text(CARELESS)
+    spec = str(tmp_path / "mine.py")
+    assert results(spec, "gin")[0]
+    report, found = results(spec)
+    assert not report and found == ["FAILED", "skipped", "skipped", "skipped"]
+    fault, command = report.failures[0].detail.split(" shows it again, with ginsim ")
+    assert "mine.py:3: it must return one card" in fault
+    again = CliRunner().invoke(app, shlex.split(f"{command} {fault.rpartition(': ')[2]}"))
+    assert str(again.exception).startswith(fault)
+    with pytest.raises(gs.StrategyError, match=r"careless fails its check\. legal: "):
+        gs.check_strategy(spec)
+
+
+def test_a_fault_at_a_larger_table_is_found():
+    mine = gs.Strategy("mine", take=lambda view: (0, 0)[view.opponents], compiled=False)
+    assert "--set players=3" in results(mine)[0].failures[0].detail
+
+
+def test_outside_randomness_is_found():
+    rng = random.Random(1)
+    mine = gs.Strategy("mine", take=lambda view: rng.random() < 0.5, compiled=False)
+    assert results(mine, "eaai")[1][:2] == ["passed", "FAILED"]
+
+
+def test_a_difference_from_python_is_found():
+    mine = gs.Strategy("mine", take=lambda view: view.hand << 30 < 0)
+    assert results(mine, "eaai")[1][:3] == ["passed", "passed", "FAILED"]
+
+
+def test_the_command(tmp_path):
+    (tmp_path / "mine.py").write_text(CARELESS)
+    words = ["check", str(tmp_path / "mine.py"), "--json", "--rules", "gin"]
+    passed = CliRunner().invoke(app, words)
+    assert passed.exit_code == 0 and json.loads(passed.stdout)["passed"]
+    failed = CliRunner().invoke(app, [*words, "--set", "rediscard=no"])
+    assert isinstance(failed.exception, gs.InputError) and not json.loads(failed.stdout)["passed"]

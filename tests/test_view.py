@@ -1,0 +1,275 @@
+"""A view shows what a player at the table could see: all of that, and nothing else."""
+
+import json
+import random
+
+import naive
+import numba
+import numpy as np
+import pytest
+from naive import cards, from_mask, to_mask
+
+import ginsim as gs
+from ginsim.authoring import parameters
+from ginsim.authoring.entries import entry_for
+from ginsim.authoring.lookup import built_in_names
+from ginsim.core.calls import RAISED, call
+from ginsim.engine.state import DECISIONS
+from ginsim.engine.tables import blank_table
+from ginsim.engine.view import MEMBERS, View, seat_of, table_of
+
+PROPERTIES = [name for name in MEMBERS if isinstance(vars(View)[name], property)]
+BY_OPPONENT = ("known_by", "discarded_by", "passed_by")
+TABLES = [
+    gs.Rules.preset("standard"),
+    gs.Rules.preset("oklahoma", players=3, table="all"),
+    gs.Rules.preset("oklahoma-basic", players=4, target=60),
+    gs.Rules.preset("standard", players=3, hand_size=3, next_dealer="loser"),
+    gs.Rules.preset("eaai", players=4, target=40),
+]
+
+
+def read(view):
+    seen = {name: np.asarray(getattr(view, name)).tolist() for name in PROPERTIES}
+    seen |= {name: list(map(getattr(view, name), range(view.opponents))) for name in BY_OPPONENT}
+    return seen | {"taken_on": list(map(view.taken_on, range(len(view.discards))))}
+
+
+def watcher(look):
+    """Plays loosely, so that cards are taken and thrown again, and looks before each decision."""
+
+    def take(view):
+        look(view, 0)
+        return view.random() < 0.25 or bool(gs.outs(view.hand, view.top))
+
+    def discard(view):
+        look(view, 1)
+        return view.pick(view.allowed if view.random() < 0.2 else view.best_discards)
+
+    def knock(view):
+        look(view, 2)
+        return view.random() < 0.6
+
+    return gs.Strategy("watcher", take=take, discard=discard, knock=knock, compiled=False)
+
+
+def copy_of(view):
+    table = blank_table()
+    np.frombuffer(table.base, np.uint8)[:] = np.frombuffer(table_of(view).base, np.uint8)
+    return View(table, table.seats[seat_of(view).player])
+
+
+def with_secrets_changed(view, rng):
+    """The same table to this player: the hidden cards permuted, and every seed replaced."""
+    view = copy_of(view)
+    table, me = table_of(view), seat_of(view).player
+    others = [seat for seat in table.seats if seat.playing and seat.player != me]
+    hidden = list(gs.each(int(table.stock + sum(seat.hand & ~seat.known for seat in others))))
+    moved = dict(zip(hidden, rng.sample(hidden, len(hidden)), strict=True))
+
+    def permuted(mask):
+        return sum(moved.get(card, card) for card in gs.each(int(mask)))
+
+    table.stock = permuted(table.stock)
+    table.stream, table.key, table.game_key = (rng.getrandbits(62) for _ in range(3))
+    for seat in others:
+        seat.hand, seat.start_hand = permuted(seat.hand), permuted(seat.start_hand)
+        seat.deadwood, seat.start_deadwood = gs.deadwood(seat.hand), gs.deadwood(seat.start_hand)
+        seat.stream, seat.memory[:] = rng.getrandbits(62), rng.randrange(9)
+    for turn in range(table.turns):
+        if (table.turns - turn) % table.seated and not view.taken_on(turn):
+            offered = table.discards[turn - 1] if turn else table.upcard
+            table.draws[turn] = permuted(table.draws[turn]) & ~offered
+    return view
+
+
+@pytest.fixture(scope="module")
+def positions():
+    """Copies of the table at decisions of each kind."""
+    found = [[], [], []]
+    rng = random.Random(1)
+
+    def look(view, question):
+        if question == 2 or rng.random() < 0.1:
+            found[question].append(copy_of(view))
+
+    for rules in TABLES:
+        gs.simulate(watcher(look), rules, games=1, seed=3, threads=1)
+    return [rng.sample(views, 40) for views in found]
+
+
+def test_no_member_depends_on_what_is_hidden(positions):
+    rng, changed = random.Random(2), 0
+    for view in (copy_of(view) for views in positions for view in views):
+        other = with_secrets_changed(view, rng)
+        changed += table_of(other).stock != table_of(view).stock
+        assert read(other) == read(view)
+        luck = [(v.random(), v.randint(99), v.pick(gs.DECK)) for v in (view, other)]
+        assert luck[0] == luck[1]
+    assert changed > 100
+
+
+@numba.njit
+def ask(address, view, question):
+    return call(address, view, question)
+
+
+def answer(strategy, question, view):
+    """From the compiled code that the engine would call."""
+    packed = parameters.pack(strategy.values_for(strategy.decisions[question]))
+    seat_of(view)["parameters"][question] = packed.ctypes.data
+    return ask(entry_for(strategy, question).address, view, question)
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_no_built_in_depends_on_what_is_hidden(positions, name):
+    strategy, rng = gs.strategy(name), random.Random(3)
+    for question in range(len(DECISIONS)):
+        for view in positions[question][: 12 if "effort" in strategy.params else None]:
+            other = with_secrets_changed(view, rng)
+            assert answer(strategy, question, copy_of(view)) == (
+                given := answer(strategy, question, other)
+            )
+            assert given != RAISED
+
+
+class Onlooker:
+    """Follows a round of a history, and works out each view from the rules alone."""
+
+    def __init__(self, rules, line, scores):
+        self.rules, self.order, self.scores = rules, line["order"], scores
+        self.hands = {player: cards(line["hands"][player]) for player in self.order}
+        self.known, self.thrown, self.passed = ({p: set() for p in self.order} for _ in range(3))
+        self.upcard = line["upcard"]
+        self.pile, self.turns = [self.upcard], []  # turns: player, drawn, took, discard
+        self.limit = rules.knock_limit
+        if self.limit == "upcard":
+            ace = self.upcard[0] == "A" and rules.ace_gin_only
+            self.limit = 0 if ace else naive.value(self.upcard)
+
+    def stock(self):
+        return 52 - len(self.pile) - sum(map(len, self.hands.values()))
+
+    def views(self, moves):
+        passes = 0
+        for player, action, *card in moves:
+            if action in ("pass", "take", "draw"):
+                self.top, self.drawn, self.took = self.pile[-1], set(), False
+                if self.turns or passes < len(self.order):
+                    yield self.view(player, "take")
+                passes += action == "pass"
+                self.drawn, self.took = set(card), action == "take"
+                self.hands[player] |= self.drawn
+                if self.took:
+                    self.known[player].add(self.pile.pop())
+                else:
+                    self.passed[player].add(self.top)
+                continue
+            if self.rules.big_gin_bonus != "off" and naive.deadwood(self.hands[player]) == 0:
+                yield self.view(player, "knock")
+            if not card:
+                return
+            yield self.view(player, "discard")
+            if naive.deadwood(self.hands[player] - set(card)) <= self.limit:
+                yield self.view(player, "knock", set(card))
+            self.hands[player] -= set(card)
+            self.known[player] -= set(card)
+            self.thrown[player] |= set(card)
+            self.pile += card
+            self.turns.append((player, to_mask(self.drawn), self.took, to_mask(card)))
+            if self.rules.stock_end == "reshuffle" and not self.stock():
+                self.pile = self.pile[-1:]
+
+    def view(self, me, question, discard=frozenset()):
+        rules, full, place = self.rules, self.hands[me], self.order.index(me)
+        others = self.order[place + 1 :] + self.order[:place]
+        barred = self.drawn if self.took and not rules.rediscard else set()
+        allowed = full - barred if self.drawn else set()
+        after = {card: naive.deadwood(full - {card}) for card in allowed}
+        least = min(after.values(), default=None)
+        known = set().union(*(self.known[other] for other in others))
+        own = [turn for turn in self.turns if turn[0] == me]
+        side = {me, (me + 2) % 4} if rules.seating == "partners" else {me}
+        masks = {
+            "hand": full - discard,
+            "top": {self.top},
+            "drawn": self.drawn,
+            "allowed": allowed,
+            "best_discards": {card for card in allowed if after[card] == least},
+            "knock_discards": {card for card in allowed if after[card] <= self.limit},
+            "discard": discard,
+            "pile": self.pile,
+            "upcard": {self.upcard},
+            "known": known,
+            "shown": self.known[me] - discard,
+            "unseen": set(naive.DECK) - full - known - set(self.pile),
+            "discarded": self.thrown[me],
+            "passed": self.passed[me],
+        }
+        bonuses = [f"{kind}_bonus" for kind in ("gin", "undercut", "box", "game", "shutout")]
+        return {
+            **{name: to_mask(held) for name, held in masks.items()},
+            **{name: getattr(rules, name) for name in (*bonuses, "target", "undercut_on_tie")},
+            "deadwood": least if question == "discard" else naive.deadwood(full - discard),
+            "first_offer": rules.first_offer and not self.turns,
+            "took": self.took,
+            "stock": self.stock(),
+            "turn": len(own),
+            "opponents": len(others),
+            "discards": [turn[3] for turn in self.turns],
+            "own_discards": [turn[3] for turn in own],
+            "own_draws": [turn[1] for turn in own],
+            "taken_on": [drawn * took for _, drawn, took, _ in self.turns],
+            "known_by": [to_mask(self.known[other]) for other in others],
+            "discarded_by": [to_mask(self.thrown[other]) for other in others],
+            "passed_by": [to_mask(self.passed[other]) for other in others],
+            "knock_limit": self.limit,
+            "multiplier": 2 if rules.spade_double and self.upcard[1] == "S" else 1,
+            "score": self.scores[me],
+            "opponent_score": max(s for p, s in enumerate(self.scores) if p not in side),
+            "big_gin_bonus": -1 if rules.big_gin_bonus == "off" else rules.big_gin_bonus,
+            "wall": rules.wall if rules.stock_end == "dead" else -1,
+            "memory": [0] * 64,
+        }
+
+
+@pytest.mark.parametrize("rules", TABLES, ids=str)
+def test_every_member_against_the_history(tmp_path, rules):
+    seen, path = [], tmp_path / "history.jsonl"
+    strategy = watcher(lambda view, _: seen.append(read(view)))
+    gs.simulate(strategy, rules, games=1, seed=4, threads=1, history=path)
+    lines = [line for line in map(json.loads, path.open()) if line["type"] == "round"]
+    scores, won = np.zeros((2, rules.player_count), int)
+    expected = []
+    for line in lines:
+        expected += Onlooker(rules, line, scores.tolist()).views(line["moves"])
+        won += [points or 0 for points in line["points"]]
+        if line.get("table") == 1:
+            lead = won[::2].sum() - won[1::2].sum()
+            won[:] = [max(lead, 0), max(-lead, 0)] * 2
+        if line.get("table") != 0:
+            scores, won = scores + won, 0 * won
+    assert len(seen) > 20
+    for given, due in zip(seen, expected, strict=True):
+        assert given == due
+
+
+def test_every_member_reads_the_same_compiled(positions):
+    arrays = [name for name in PROPERTIES if np.ndim(getattr(positions[0][0], name))]
+    terms = [f"view.{name}" + "[-1]" * (name in arrays) for name in PROPERTIES]
+    terms += [f"view.{name}(view.opponents - 1)" for name in BY_OPPONENT]
+    terms += ["view.taken_on(0)", "view.random()", "view.randint(99)", "view.pick(view.hand)"]
+    members = eval(f"lambda view: ({', '.join(terms)})")
+    compiled = numba.njit(members)
+    later = [view for views in positions for view in views if view.turn]
+    assert len(later) > 50
+    for view in later:
+        assert compiled(copy_of(view)) == members(copy_of(view))
+
+
+def test_random_numbers_cover_their_range(positions):
+    view = copy_of(positions[0][0])
+    assert {view.randint(3) for _ in range(100)} == {0, 1, 2}
+    assert from_mask(sum({view.pick(view.hand) for _ in range(300)})) == from_mask(view.hand)
+    assert np.mean([view.random() for _ in range(2000)]) == pytest.approx(0.5, abs=0.03)
+    assert view.pick(0) == 0
