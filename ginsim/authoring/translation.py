@@ -167,11 +167,6 @@ def translate(function: Any) -> Translation:
 _translate_built_in = functools.lru_cache(maxsize=256)(Translation)
 
 
-@functools.lru_cache(maxsize=1024)
-def _steps(code: types.CodeType) -> list[dis.Instruction]:
-    return list(dis.get_instructions(code))
-
-
 _remembered: contextvars.ContextVar[dict[Any, Translation]] = contextvars.ContextVar("remembered")
 
 
