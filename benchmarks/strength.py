@@ -57,10 +57,10 @@ class Bench:
             for rules in PRESETS
         ]
         if self.plot:
-            ax = gs.plots.cross_table(
-                results[0], ax=Figure((10, 8.5), layout="constrained").subplots()
-            )
-            ax.figure.savefig(self.plot, dpi=100)
+            with gs.plots.style():
+                figure = Figure((10, 8.5), layout="constrained")
+                gs.plots.cross_table(results[0], ax=figure.subplots())
+                figure.savefig(self.plot, dpi=100)
         tables = [result.ratings.set_index("strategy") for result in results]
         cell = "{mean:z.0f} ({low:z.0f} to {high:z.0f})".format
         rows = [

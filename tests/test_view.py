@@ -16,7 +16,8 @@ from ginsim.authoring.lookup import built_in_names
 from ginsim.core.calls import RAISED, call
 from ginsim.engine.state import DECISIONS
 from ginsim.engine.tables import blank_table
-from ginsim.engine.view import MEMBERS, View, seat_of, table_of
+from ginsim.engine.view import MEMBERS, View
+from ginsim.engine.view_type import seat_of, table_of
 
 PROPERTIES = [name for name in MEMBERS if isinstance(vars(View)[name], property)]
 BY_OPPONENT = ("known_by", "discarded_by", "passed_by")

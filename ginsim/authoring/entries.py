@@ -15,7 +15,8 @@ from ginsim.core import calls
 from ginsim.core.jit import HOT, NOT_FROM_PYTHON, internal, jit
 from ginsim.engine.loop import play_deals
 from ginsim.engine.state import DECISIONS, DISCARD
-from ginsim.engine.view import VIEW, View, seat_of
+from ginsim.engine.view import View
+from ginsim.engine.view_type import VIEW, seat_of
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ import ginsim
 from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import Translation, code_objects, is_built_in, place_of
 from ginsim.engine.state import DECISIONS, DISCARD
-from ginsim.engine.view import MEMBERS, VIEW
+from ginsim.engine.view import MEMBERS
+from ginsim.engine.view_type import VIEW
 from ginsim.errors import StrategyError, unknown
 
 _OR_PYTHON = "or pass compiled=False"

@@ -10,7 +10,7 @@ from ginsim.core.masks import DECK, SPADES
 from ginsim.core.melds import least_deadwood
 from ginsim.core.rng import advance, branch, random_card, random_cards
 from ginsim.engine.state import DEALER_OUT, DRAWING, FROM_UPCARD, OFFERED, PARTNERS, Record
-from ginsim.engine.view import seat_at
+from ginsim.engine.view_type import seat_at
 
 
 @internal

@@ -18,7 +18,8 @@ from ginsim.engine.state import (
 )
 from ginsim.engine.trace import trace_showdown, trace_turn
 from ginsim.engine.turns import play_round
-from ginsim.engine.view import VIEW, View, seat_at, seat_of, table_of, view_of
+from ginsim.engine.view import View
+from ginsim.engine.view_type import VIEW, seat_at, seat_of, table_of, view_of
 
 
 @internal

@@ -11,7 +11,7 @@ from ginsim.engine.state import (
     SCORELESS_LIMIT,
     Record,
 )
-from ginsim.engine.view import seat_at
+from ginsim.engine.view_type import seat_at
 
 
 @internal

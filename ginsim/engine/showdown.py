@@ -11,7 +11,7 @@ from ginsim.engine.state import (
     UNDERCUT,
     Record,
 )
-from ginsim.engine.view import seat_at
+from ginsim.engine.view_type import seat_at
 
 
 @kernel

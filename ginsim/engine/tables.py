@@ -10,7 +10,7 @@ from ginsim.engine import state
 from ginsim.engine.deal import give_hand, seat_players, turn_up
 from ginsim.engine.showdown import show_down
 from ginsim.engine.state import Record
-from ginsim.engine.view import seat_at
+from ginsim.engine.view_type import seat_at
 
 if TYPE_CHECKING:
     from ginsim.rules import Rules

@@ -130,3 +130,35 @@ def add_cross_moments(
         _add(cross, WIDTH, mine * float(other_end - other_begin))
         _add(cross, 2 * WIDTH, theirs * float(end - begin))
         begin, other_begin = end, other_end
+
+
+@internal
+def _add_pair(sums: Array, mine: int, theirs: int) -> None:
+    sums[0] += mine * theirs
+    sums[1] += mine
+    sums[2] += theirs
+
+
+@batch
+def add_lone_cross_moments(
+    rows: Array, lookup: Array, others: Array, other_lookup: Array, cross: Array, endings: Array
+) -> None:
+    """`add_cross_moments` where trials are single rows.
+
+    `endings` is zeroed room for three sums of each part, for each pair of endings.
+    """
+    for index in range(len(rows)):
+        mine, theirs = rows[index], others[index]
+        one, other = np.uint64(_ending(mine)), np.uint64(_ending(theirs))
+        _add_pair(endings[one, other, 0], 1, 1)
+        _add_pair(endings[one, other, 1], mine.points, theirs.points)
+        _add_pair(endings[one, other, 2], mine.turns, theirs.turns)
+    for own in range(len(endings)):
+        for their in range(len(endings)):
+            if endings[own, their, 0, 0]:
+                for part in range(3):
+                    x = load(lookup, (3 * own + part) * WIDTH, WIDTH)
+                    y = load(other_lookup, (3 * their + part) * WIDTH, WIDTH)
+                    _add(cross, 0, x * y * float(endings[own, their, part, 0]))
+                    _add(cross, WIDTH, x * float(endings[own, their, part, 1]))
+                    _add(cross, 2 * WIDTH, y * float(endings[own, their, part, 2]))

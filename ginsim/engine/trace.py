@@ -4,7 +4,8 @@ from ginsim.core.calls import record_at
 from ginsim.core.jit import outlined
 from ginsim.core.melds import least_deadwood
 from ginsim.engine.state import MAX_PLAYERS, SHOWDOWN_ROW, TURN_ROW
-from ginsim.engine.view import View, seat_at, seat_of, table_of
+from ginsim.engine.view import View
+from ginsim.engine.view_type import seat_at, seat_of, table_of
 
 
 @outlined

@@ -26,7 +26,7 @@ from ginsim.engine.state import (
     TURN_OVER,
     Record,
 )
-from ginsim.engine.view import seat_at, view_of
+from ginsim.engine.view_type import seat_at, view_of
 
 
 @internal

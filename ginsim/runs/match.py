@@ -5,7 +5,7 @@ import functools
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numba
 import numpy as np
@@ -18,7 +18,8 @@ from ginsim.engine import state
 from ginsim.engine.loop import play_any
 from ginsim.engine.state import DECISIONS, Array, Record
 from ginsim.engine.tables import blank_table, new_table
-from ginsim.engine.view import View, counter_key
+from ginsim.engine.view import View
+from ginsim.engine.view_type import counter_key
 from ginsim.errors import StrategyError
 from ginsim.runs.job import Job, Setup
 
@@ -88,9 +89,8 @@ class Match:
             for strategy in job.strategies
         ]
         compiled = all(strategy.compiled for strategy in job.strategies)
-        self._loop: Any = (
-            specialised_loop(lineup) if specialise and compiled and not trace else play_any
-        )
+        inline = specialise and compiled and not trace
+        self._loop = specialised_loop(lineup) if inline else cast(Any, play_any)
         self._packed: list[Array] = []  # the table holds only their addresses
         table = self._set_table()
         for seat, entries in zip(table.seats, lineup, strict=False):

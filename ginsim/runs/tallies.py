@@ -38,6 +38,7 @@ GAME_FEATURES = (
     *(f"wins_{player}" for player in range(MAX_PLAYERS)),
     *_SIDES,
 )
+_ENDINGS = math.prod(tally.ENDINGS)
 _NO_GROUPS = np.empty(0, np.int64)
 
 
@@ -65,15 +66,24 @@ def _lookup(seated: int) -> Array:
     return lookup.reshape(-1)
 
 
+def _has_lone_rows(setup: Setup) -> bool:
+    """Each trial is one row, which the faster kernels need."""
+    return not setup.plays_games and setup.seatings * setup.tables == 1
+
+
 def _no_endings() -> Array:
-    return np.zeros((math.prod(tally.ENDINGS), 5), np.int64)
+    return np.zeros((_ENDINGS, 5), np.int64)
+
+
+def _no_pairs_of_endings() -> Array:
+    return np.zeros((_ENDINGS, _ENDINGS, 3, 3), np.int64)
 
 
 def round_moments(setup: Setup, rows: Array, groups: Array = _NO_GROUPS, count: int = 1) -> Array:
     """The moments of each of `count` groups."""
     moments, pending = np.zeros((count, MOMENTS)), np.zeros((count, WIDTH))
     lookup = _lookup(setup.rules.players_in_round)
-    if len(groups) or setup.plays_games or setup.seatings * setup.tables > 1:
+    if len(groups) or not _has_lone_rows(setup):
         tally.add_moments(rows, int(setup.mirrored), groups, lookup, moments, pending)
     else:
         tally.add_lone_moments(rows, lookup, moments, _no_endings())
@@ -178,13 +188,17 @@ class Tallies:
         tally.add_lone_moments(rows, lookup, np.zeros((1, MOMENTS)), _no_endings())
         if paired:
             tally.add_cross_moments(rows, lookup, rows, lookup, 0, room)
+            tally.add_lone_cross_moments(rows, lookup, rows, lookup, room, _no_pairs_of_endings())
 
     def pair(self, setup: Setup, batch: Batch, baseline: Setup, theirs: Batch) -> None:
         """Records the products with a baseline job's play of the same trials."""
         cross = np.zeros((3, WIDTH))
         lookup, other = (_lookup(each.rules.players_in_round) for each in (setup, baseline))
-        mirrored = int(setup.mirrored)
-        tally.add_cross_moments(batch.rounds, lookup, theirs.rounds, other, mirrored, cross)
+        both = (batch.rounds, lookup, theirs.rounds, other)
+        if _has_lone_rows(setup) and _has_lone_rows(baseline):
+            tally.add_lone_cross_moments(*both, cross, _no_pairs_of_endings())
+        else:
+            tally.add_cross_moments(*both, int(setup.mirrored), cross)
         self.cross["rounds"] = cross.astype(np.int64)
         if setup.plays_games:
             mine = game_features(setup, batch.games)

@@ -61,7 +61,7 @@ def deadwood(cards: Any) -> Any:
 @overload(deadwood, strict=False, jit_options={"forceinline": True})
 def _compile_deadwood(cards: Any) -> Any:
     if isinstance(cards, types.Integer):
-        return lambda cards: least_deadwood(as_hand(np.int64(cards)))  # type: ignore[arg-type]
+        return lambda cards: least_deadwood(as_hand(types.int64(cards)))
     return None
 
 

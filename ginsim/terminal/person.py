@@ -7,7 +7,8 @@ from typing import Any
 import ginsim as gs
 from ginsim import notation
 from ginsim.authoring.strategy import Strategy
-from ginsim.engine.view import View, table_of
+from ginsim.engine.view import View
+from ginsim.engine.view_type import table_of
 from ginsim.errors import InputError
 from ginsim.notation import hand_text
 from ginsim.terminal.screen import Screen, by_rank, say

@@ -6,7 +6,8 @@ from rich.console import Console
 from rich.text import Text
 
 import ginsim as gs
-from ginsim.engine.view import View, seat_of, table_of
+from ginsim.engine.view import View
+from ginsim.engine.view_type import seat_of, table_of
 from ginsim.files.history import Line
 from ginsim.notation import card_list, hand_text
 from ginsim.runs.job import Setup

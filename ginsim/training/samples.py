@@ -12,7 +12,8 @@ from ginsim.core.rng import advance, branch, random_below, random_fraction
 from ginsim.engine.deal import deal, seat_players
 from ginsim.engine.state import DISCARD, KNOCK, TABLE, TAKE, Array, Record
 from ginsim.engine.turns import play_round
-from ginsim.engine.view import VIEW, View, seat_at, seat_of, table_of
+from ginsim.engine.view import View
+from ginsim.engine.view_type import VIEW, seat_at, seat_of, table_of
 from ginsim.strategies.judgement import moves
 from ginsim.strategies.judgement.network import ROW, blank_row
 from ginsim.strategies.lookahead import rollouts

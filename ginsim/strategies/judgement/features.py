@@ -22,7 +22,8 @@ from ginsim.core.jit import internal
 from ginsim.core.masks import ACES, DECK, TENS_AND_FACES
 from ginsim.core.melds import arrangement, fourths
 from ginsim.engine.state import Array
-from ginsim.engine.view import View, table_of
+from ginsim.engine.view import View
+from ginsim.engine.view_type import table_of
 from ginsim.sense.hand import melding_cards
 
 HAND_AT, CARD_AT, EXTRAS_AT = 24, 56, 68

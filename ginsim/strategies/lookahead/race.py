@@ -8,7 +8,8 @@ from ginsim.core.cards import count
 from ginsim.core.jit import allocating, kernel
 from ginsim.core.rng import branch, random_below
 from ginsim.engine.state import TABLE, Array
-from ginsim.engine.view import View, seat_of, table_of
+from ginsim.engine.view import View
+from ginsim.engine.view_type import seat_of, table_of
 from ginsim.strategies.judgement import moves
 from ginsim.strategies.judgement.network import blank_row
 from ginsim.strategies.lookahead import rollouts

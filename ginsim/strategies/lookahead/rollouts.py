@@ -22,7 +22,8 @@ from ginsim.engine.state import (
     Record,
 )
 from ginsim.engine.turns import play_round
-from ginsim.engine.view import VIEW, View, seat_at, seat_of
+from ginsim.engine.view import View
+from ginsim.engine.view_type import VIEW, seat_at, seat_of
 from ginsim.strategies.judgement.moves import choose_discard, judge_knock, judge_take
 
 # Slots of a seat's memory. The first three hold a move to make, plus one, for each question.

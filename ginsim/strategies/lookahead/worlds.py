@@ -12,7 +12,8 @@ from ginsim.core.jit import allocating, internal, outlined
 from ginsim.core.melds import least_after_discard, least_deadwood, loose_cards
 from ginsim.core.rng import advance, branch, random_card, random_cards, random_fraction
 from ginsim.engine.state import MAX_PLAYERS, Array, Record
-from ginsim.engine.view import View, seat_at, seat_of, table_of
+from ginsim.engine.view import View
+from ginsim.engine.view_type import seat_at, seat_of, table_of
 from ginsim.sense.hand import in_melds, melding_cards
 from ginsim.strategies.lookahead import rollouts
 
