@@ -9,9 +9,7 @@ call: connecting, the last part and the last checkpoint all count.
 import argparse
 import contextlib
 import json
-import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,11 +18,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from harness import ENVIRONMENT, interleave, peak_memory, ratios, spread
+
 import ginsim as gs
 from ginsim.runs.workers import all_cores
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(gs.__file__).parent.parent)}
 
 
 def play(rounds: int, **how: Any) -> float:
@@ -35,19 +34,12 @@ def play(rounds: int, **how: Any) -> float:
 
 
 def against_plain(name: str, other: Callable[[int], float], rounds: int, repeats: int) -> None:
-    sides = {"plain": play, name: other}
-    rates: dict[str, list[float]] = {side: [] for side in sides}
-    for run in sides.values():
+    for run in (play, other):
         run(1000)  # compiles
-    for repeat in range(repeats):
-        for side in sorted(sides, reverse=repeat % 2 == 1):
-            rates[side].append(sides[side](rounds))
-    ratios = [mine / plain for mine, plain in zip(rates[name], rates["plain"], strict=True)]
-    shown = {side: f"{statistics.median(each) / 1e6:.2f}" for side, each in rates.items()}
+    rates = interleave({"plain": lambda: play(rounds), name: lambda: other(rounds)}, repeats)
     print(
-        f"{name}: {statistics.median(ratios):.2f} of the plain rate ({min(ratios):.2f} to "
-        f"{max(ratios):.2f} in {repeats} pairs of {rounds:,} rounds); {shown[name]} against "
-        f"{shown['plain']} million rounds a second"
+        f"{name}: {spread(ratios(rates[name], rates['plain']))} of the plain rate, in {repeats} "
+        f"pairs of {rounds:,} rounds; {spread(rates[name])} rounds a second"
     )
 
 
@@ -58,16 +50,6 @@ def parquet(folder: Path, rounds: int, repeats: int) -> None:
         return rate
 
     against_plain("Parquet", stored, rounds, repeats)
-
-
-def peak_memory(*words: str) -> float:
-    """Of a Python process run with these arguments, in MB. Unix only."""
-    command = [sys.executable, *words]
-    with subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed")
-    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def memory(folder: Path, rounds: int) -> None:
@@ -115,7 +97,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["parquet", "memory", "dask"])
     parser.add_argument("--folder", help="on the disk to measure; it needs 1 GB")
     asked = parser.parse_args()
-    rounds, repeats = (500_000, 2) if asked.quick else (10_000_000, 5)
+    rounds, repeats = (500_000, 2) if asked.quick else (10_000_000, 7)
     rounds *= all_cores()
     print(f"greedy against itself under oklahoma, on {all_cores()} cores")
     with tempfile.TemporaryDirectory(dir=asked.folder) as name:

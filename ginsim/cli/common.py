@@ -111,18 +111,21 @@ def run_and_show(experiment: Callable[[], Any], as_json: bool, plot: str | None 
     except Interrupted as interrupt:
         if interrupt.result is not None:
             show(interrupt.result, as_json)
+            sys.stdout.flush()
             if hasattr(interrupt.result, "played"):
                 interrupt.result.played.rows = None  # reading stored rows again could take long
             _draw(interrupt.result, plot)
         raise
-    show(result, as_json)
-    _draw(result, plot)
+    try:
+        show(result, as_json)
+        sys.stdout.flush()
+    finally:  # a reader such as `head` may have closed stdout
+        _draw(result, plot)
 
 
 def _draw(result: Any, plot: str | None) -> None:
     if plot is not None:
         from ginsim.plots import overview
 
-        sys.stdout.flush()
         overview(result, plot)
         print(f"Wrote {plot}", file=sys.stderr)
