@@ -2,12 +2,11 @@
 
 import dataclasses
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ginsim import notation, values
-from ginsim.core.masks import DECK
 from ginsim.engine import state
 from ginsim.engine.state import Record
 from ginsim.errors import InputError
@@ -27,6 +26,7 @@ class Position:
     took: that card came from the pile.
     upcard: the card first turned up; by default the bottom of the pile.
     discards: every discard in order, if some were taken; by default the pile above the upcard.
+        One that has left the pile goes to the hand of the player who took it, and is known.
     dealer: by default, worked out from the mover and the number of discards.
     """
 
@@ -41,10 +41,15 @@ class Position:
     dealer: int | None = None
 
     def __post_init__(self) -> None:
-        hands = [self.hands] if isinstance(self.hands, str | int) else self.hands
+        several = isinstance(self.hands, Iterable) and not isinstance(self.hands, str)
+        hands: Any = self.hands if several else [self.hands]
         tidy: dict[str, Any] = {"hands": tuple(hand_text(notation.hand(each)) for each in hands)}
         for name in ("pile", "known", "drawn", "upcard", "discards"):
             tidy[name] = hand_text(getattr(self, name))
+        tidy["took"] = values.switch("took", self.took)
+        tidy["mover"] = values.whole("mover", self.mover, 0, state.MAX_PLAYERS - 1)
+        if self.dealer is not None:
+            tidy["dealer"] = values.whole("dealer", self.dealer, 0, state.MAX_PLAYERS - 1)
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
 
@@ -99,6 +104,25 @@ class Position:
 
         order = self._turn_order(rules, mover, len(discards))
         self._check_sizes(rules, hands, order, drawn, pile)
+        first = order.index(mover) - len(discards)
+        movers = [order[(first + turn) % len(order)] for turn in range(len(discards))]
+        offers = [upcard, *discards]
+        first_stock = 51 - len(order) * rules.cards_in_hand
+        reshuffled = rules.stock_end == "reshuffle" and len(discards) >= first_stock
+        if self.discards and not reshuffled:
+            takes = _takes(offers, offered)
+            for card, player in _still_held(offers, takes, movers).items():
+                room = (hands[player] & ~drawn).bit_count() < rules.cards_in_hand
+                if card == drawn or (not card & hands[player] and (card & sum(hands) or not room)):
+                    raise InputError(
+                        f"by the discards, player {player} took {hand_text(card)} and still holds "
+                        "it: put it in that hand or in the pile, or mend the discards"
+                    )
+                hands[player] |= card
+                known |= card
+        else:  # the past is a guess: a card was taken if the one who was offered it holds it
+            takes = [card & hands[who] & ~drawn for card, who in zip(offers, movers, strict=False)]
+
         start.given, start.mover, start.dealer = 1, mover, (order[0] - 1) % players
         start.upcard, start.pile, start.top = upcard, sum(pile), offered[-1]
         start.drawn, start.took, start.turns = drawn, bool(taken), len(discards)
@@ -108,13 +132,9 @@ class Position:
         if drawn:
             start.phase = state.DISCARDING
             start.passed[mover] = 0 if taken else offered[-1]
-        for turn, card in enumerate([upcard, *discards][:-1]):
-            player = order[(order.index(mover) - len(discards) + turn) % len(order)]
-            start.discards[turn] = discards[turn]
-            if card in pile or card & DECK & ~sum(hands) & ~sum(discards[turn:]):
-                start.passed[player] |= card
-            else:
-                start.draws[turn] = card
+        for turn, player in enumerate(movers):
+            start.discards[turn], start.draws[turn] = discards[turn], takes[turn]
+            start.passed[player] |= offers[turn] ^ takes[turn]
 
     def _turn_order(self, rules: Rules, mover: int, turns: int) -> list[int]:
         players, seated = rules.player_count, rules.players_in_round
@@ -145,3 +165,30 @@ class Position:
                 f"a pile of {len(pile)} leaves {max(stock, 0)} cards in the stock, where a turn "
                 f"needs {least}: give a smaller pile"
             )
+
+
+def _takes(offers: list[int], pile: list[int]) -> list[int]:
+    """For each past turn the card taken, or 0: a card passed over stays in the pile for good."""
+    if stray := set(pile) - set(offers):
+        raise InputError(
+            f"{hand_text(sum(stray))} is in the pile but is neither the upcard nor among the "
+            "discards: give every discard"
+        )
+    return [
+        card if card not in pile or card in offers[turn + 1 :] else 0
+        for turn, card in enumerate(offers[:-1])
+    ]
+
+
+def _still_held(offers: list[int], takes: list[int], movers: list[int]) -> dict[int, int]:
+    """Each card that was taken and not discarded since, and the player who took it."""
+    holders: dict[int, int] = {}
+    for card, discard, player in zip(takes, offers[1:], movers, strict=True):
+        if card:
+            holders[card] = player
+        if (holder := holders.pop(discard, player)) != player:
+            raise InputError(
+                f"player {player} cannot have discarded {hand_text(discard)}, which player "
+                f"{holder} took: give every discard, in order"
+            )
+    return holders

@@ -20,6 +20,7 @@ def advise(
     discards: Annotated[
         str, Option(metavar="CARDS", help="Every discard in order, those since taken too.")
     ] = "",
+    scores: Annotated[str | None, Option(metavar="A,B", help="The score, yours first.")] = None,
     rules: common.RulesName = "gin",
     settings: common.Settings = None,
     samples: Annotated[str, Option(metavar="N", help="Deals of the hidden cards.")] = "10,000",
@@ -38,6 +39,7 @@ def advise(
         taken=taken,
         upcard=upcard,
         discards=discards,
+        scores=scores,
         samples=samples,
         seed=seed,
         threads=threads,

@@ -105,7 +105,7 @@ def advise(
     taken: Cards = "",
     upcard: Cards = "",
     discards: Cards = "",
-    scores: Sequence[int] | None = None,
+    scores: Sequence[int] | str | None = None,
     samples: int | str = 10_000,
     seed: int | None = None,
     threads: int | None = None,
@@ -158,8 +158,9 @@ def _position(
         )
     if not pile and not drawn:
         raise InputError("give the top card of the discard pile too, as in --top 7H")
-    if hand.bit_count() > size:
-        drawn = drawn or hand & -hand
+    if hand.bit_count() > size and not drawn:  # any card will do that was never on offer
+        fresh = hand & ~sum({*card_list(upcard), *card_list(discards)}) or hand
+        drawn = fresh & -fresh
     return Position(
         [hand, known],
         pile,
@@ -175,7 +176,7 @@ class _Asked(BaseException):
     """Carries the view out of the engine, at the first decision."""
 
 
-def _view_of(position: Position, rules: Rules, scores: Sequence[int] | None, seed: int) -> View:
+def _view_of(position: Position, rules: Rules, scores: Any, seed: int) -> View:
     def stop(view: View) -> Any:
         raise _Asked(view)
 
