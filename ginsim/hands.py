@@ -1,6 +1,6 @@
 """Deadwood, arrangements and showdowns for hands given from Python."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from typing import Any
 
@@ -72,7 +72,11 @@ def settle(
     The knocker has discarded, unless it is big gin. `upcard` is the round's first, and is needed
     where it sets the limit.
     """
-    if isinstance(hands, str) or not 2 <= len(hands) <= state.MAX_PLAYERS:
+    if (
+        isinstance(hands, str)
+        or not isinstance(hands, Sized)
+        or not 2 <= len(hands) <= state.MAX_PLAYERS
+    ):
         raise InputError("settle needs a list of two to four hands, the knocker's first")
     masks = [checked_hand(each) for each in hands]
     notation.hand(masks)

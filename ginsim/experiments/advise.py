@@ -123,9 +123,12 @@ def advise(
     count = values.whole("samples", samples, 100, 10_000_000)
     threads = all_cores() if threads is None else values.whole("threads", threads, 1, 1024)
     seed = choose_seed(seed)
+    if isinstance(hand, Position | View) and any((top, pile, known, taken, upcard, discards)):
+        raise InputError("a position or a view holds its own cards: give no others beside it")
     if not isinstance(hand, View):
         played = as_rules(rules)
-        if played.seating != "all":  # the round itself is one of two players
+        seats_given = isinstance(hand, Position) and played.seating == "dealer-out"
+        if played.seating != "all" and not seats_given:  # the round itself is one of two players
             played = played.replace(players=2, table="all")
         if not isinstance(hand, Position):
             stack = [*card_list(pile), *([notation.card(top, "top")] if top else [])]
