@@ -87,3 +87,44 @@ def test_a_position_reads_its_numbers_and_switches_as_people_give_them():
 def test_advice_on_a_discard_knows_that_a_card_taken_earlier_was_not_just_drawn():
     advice = gs.advise(f"{HAND} QD", "QC", upcard="4C", discards="5H QC", samples=100, seed=1)
     assert len(advice.moves) == 11
+
+
+def test_advice_takes_a_position_at_a_table_where_the_dealer_sits_out():
+    position = gs.Position(["", "", HAND], "KS JD", mover=2)
+    rules = gs.Rules.preset("eaai", players=3)
+    advice = gs.advise(position, rules=rules, scores=(0, 10, 20), samples=400, seed=1)
+    assert advice.best == "take JD"
+
+
+def test_advice_does_not_ignore_cards_given_beside_a_position():
+    with pytest.raises(gs.InputError, match="give no others"):
+        gs.advise(gs.Position([HAND], "KS"), known="5H")
+
+
+@pytest.mark.parametrize("stem", ["~no-such-user/a", "a" * 300], ids=["home", "long"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda stem: gs.strategy(f"{stem}.py"),
+        lambda stem: gs.Rules.load(f"{stem}.toml"),
+        lambda stem: gs.study(f"{stem}.toml"),
+        lambda stem: gs.simulate(rounds=1, history=stem),
+        lambda stem: gs.replay(stem),
+        lambda stem: gs.report(stem),
+    ],
+)
+def test_a_path_that_cannot_exist_is_refused(use, stem, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(gs.InputError):
+        use(stem)
+
+
+def test_strategies_come_in_any_collection():
+    names = np.array(["greedy", "simple"])
+    assert gs.simulate(names, rounds=1).strategies == ["greedy", "simple"]
+
+
+@pytest.mark.parametrize("function", [gs.tournament, gs.settle])
+def test_a_number_is_not_a_list(function):
+    with pytest.raises(gs.InputError):
+        function(5)

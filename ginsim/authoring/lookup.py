@@ -1,11 +1,13 @@
 """Finding a strategy from its text: `greedy`, `greedy:knock=5` or `mine.py:patient:patience=4`."""
 
 import importlib
+import os
 import pkgutil
 import re
 import runpy
 import sys
 import traceback
+from collections.abc import Iterable
 from pathlib import Path
 
 import ginsim.strategies
@@ -33,10 +35,17 @@ def strategy(given: StrategyLike, /, **params: object) -> Strategy:
     return given.with_params(**params) if params else given
 
 
+def lineup_of(given: StrategyLike | Iterable[StrategyLike]) -> list[Strategy]:
+    """The strategies that are meant, from one or from several."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [strategy(given)]
+    return [strategy(each) for each in given]
+
+
 def _from_text(text: str) -> Strategy:
     if match := re.fullmatch(r"(.+?\.py)(?::([^:=]*))?(?::(.*))?", text, re.IGNORECASE):
         path, name, settings = match.groups("")
-        found = _from_file(Path(path).expanduser(), name.strip())
+        found = _from_file(Path(os.path.expanduser(path)), name.strip())
     else:
         name, _, settings = text.partition(":")
         name = values.choice("strategy", name, built_in_names())
@@ -56,7 +65,7 @@ def _from_text(text: str) -> Strategy:
 
 
 def _from_file(path: Path, name: str) -> Strategy:
-    if not path.is_file():
+    if not os.path.isfile(path):
         raise InputError(f"there is no strategy file {path}: check the path")
     defined = {key: each for key, each in _run(path).items() if isinstance(each, Strategy)}
     own = {key: each for key, each in defined.items() if each.origin is None}

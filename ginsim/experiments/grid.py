@@ -10,11 +10,12 @@ import numpy as np
 
 from ginsim import values
 from ginsim.authoring import parameters
-from ginsim.authoring.lookup import StrategyLike, strategy
+from ginsim.authoring.lookup import StrategyLike, lineup_of, strategy
 from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import translating_once
 from ginsim.errors import InputError, about, unknown
 from ginsim.experiments.axes import read_axes
+from ginsim.experiments.result import strategy_arguments
 from ginsim.notation import hand_text
 from ginsim.rules import FIELDS, Rules, as_rules, read_field
 from ginsim.runs.job import Job, make_job, read_upcard
@@ -47,8 +48,7 @@ class Grid:
                 'say what to vary, as in --vary knock_limit=0..10 or vary={"knock_limit": [0, 10]}'
             )
         listed = read_axes(vary)
-        given = strategies if isinstance(strategies, list | tuple) else [strategies]
-        self.strategies = [strategy(each) for each in given]  # type: ignore[arg-type]
+        self.strategies = lineup_of(strategies)
         self.rules = rules
         self._seated: dict[int, list[Strategy]] = {}  # the strategies varied, by player
         self.axes: list[Axis] = []
@@ -206,7 +206,7 @@ def describe(keys: Sequence[str], cell: Sequence[Any]) -> str:
 
 def _as_argument(value: Any) -> str:
     if isinstance(value, Strategy):
-        return value.spec or f"YOUR_FILE.py:{value.label}"
+        return strategy_arguments([value])[0]
     if isinstance(value, Rules):
         name, changes = value.nearest_preset()
         return "YOUR_RULES.toml" if changes else name

@@ -2,6 +2,7 @@
 
 import contextlib
 import html
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,17 +11,18 @@ from typing import Any
 import numpy as np
 
 from ginsim import values
-from ginsim.authoring.lookup import StrategyLike, strategy
+from ginsim.authoring.lookup import StrategyLike, lineup_of, strategy
 from ginsim.authoring.strategy import Strategy
 from ginsim.errors import InputError
 from ginsim.experiments.result import Result
 from ginsim.files import history
-from ginsim.files.folder import Place, as_path, open_run
+from ginsim.files.folder import open_run
 from ginsim.files.history import Line
 from ginsim.files.history_reader import find_round
 from ginsim.files.manifest import Manifest
 from ginsim.files.narration import narrate
 from ginsim.files.parquet import DiskRows
+from ginsim.files.paths import Place, as_path
 from ginsim.rules import Rules
 from ginsim.runs import columns
 from ginsim.runs.job import Job, Player
@@ -81,7 +83,7 @@ def replay(
         manifest = Manifest.new(played.plan, played.rows is not None, folder)
     else:
         folder = as_path(source.played.folder if isinstance(source, Result) else source)  # type: ignore[arg-type]
-        if not folder.is_dir():
+        if not os.path.isdir(folder):
             _read_cell(cell, 1)
             return _from_history(folder, number)
         manifest, played = open_run(folder, verify=False)
@@ -91,8 +93,7 @@ def replay(
     rounds = played.tallies[cell].rows // setup.tables
     if number >= rounds:
         raise InputError(f"there is no round {number}: the rounds run from 0 to {rounds - 1:,}")
-    listed = strategies if isinstance(strategies, list | tuple) else [strategies]
-    given = [strategy(each) for each in listed]  # type: ignore[arg-type]
+    given = lineup_of(strategies)
     found = {each: _find(each, given, manifest, folder) for each in dict.fromkeys(setup.players)}
     job = Job(setup, tuple(found[player] for player in setup.players))
     return Replay(setup.rules, history.header_line(setup), _play_again(played, cell, job, number))

@@ -7,10 +7,12 @@ from typing import Any, Self
 
 import pandas as pd
 
+from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import DECK
 from ginsim.display import Shown
 from ginsim.errors import InputError, Interrupted, unknown
-from ginsim.files.folder import Place, save
+from ginsim.files.folder import save
+from ginsim.files.paths import Place
 from ginsim.notation import hand_text
 from ginsim.rules import Rules
 from ginsim.runs.job import Player, Setup
@@ -141,7 +143,7 @@ class Result(Shown):
         return text
 
 
-def strategy_arguments(players: Sequence[Player]) -> list[str]:
+def strategy_arguments(players: Sequence[Player | Strategy]) -> list[str]:
     """One made in a notebook has no text, and shows as a file for the reader to supply."""
     return [player.spec or f"YOUR_FILE.py:{player.label}" for player in players]
 

@@ -4,7 +4,8 @@ import importlib
 from typing import Any
 
 from ginsim.errors import InputError
-from ginsim.files.folder import Place, open_run
+from ginsim.files.folder import open_run
+from ginsim.files.paths import Place
 
 _CLASSES = {
     "simulate": "Run",

@@ -184,7 +184,7 @@ def _listed(value: Any) -> list[Any]:
 
 def _path_at(text: str, folder: Path) -> str:
     # Either slash, so that a study written on Windows runs anywhere.
-    return str(folder / Path(text.strip().replace("\\", "/")).expanduser())
+    return str(folder / os.path.expanduser(text.strip().replace("\\", "/")))
 
 
 def _rules_at(given: Any, folder: Path) -> Any:

@@ -15,9 +15,10 @@ from ginsim.display import Sheet, plus_minus
 from ginsim.errors import about
 from ginsim.experiments.compare import require_two_sides
 from ginsim.experiments.grid import ESTIMATE_COLUMNS, Grid, as_word, describe, shown
-from ginsim.experiments.result import Result, rules_arguments, start_arguments
+from ginsim.experiments.result import Result, rules_arguments, start_arguments, strategy_arguments
 from ginsim.experiments.simulate import Run
-from ginsim.files.folder import Place, seed_for
+from ginsim.files.folder import seed_for
+from ginsim.files.paths import Place
 from ginsim.position import Position
 from ginsim.rules import RulesLike, as_rules
 from ginsim.runs.job import read_size
@@ -78,10 +79,7 @@ def sweep(
         "varied": [axis.key for axis in grid.axes],
         "cells": [[shown(value) for value in cell] for cell in grid.cells],
         "vary": grid.arguments(),
-        "arguments": [
-            *(each.spec or f"YOUR_FILE.py:{each.label}" for each in grid.strategies),
-            *rules_arguments(grid.rules),
-        ],
+        "arguments": [*strategy_arguments(grid.strategies), *rules_arguments(grid.rules)],
     }
     trials = -(-count // setups[0].seatings)
     plan = Plan("sweep", setups, trials, (groups,) if groups else (), place, details=details)

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from ginsim.authoring.lookup import StrategyLike, strategy
+from ginsim.authoring.lookup import StrategyLike, lineup_of
 from ginsim.authoring.translation import translating_once
 from ginsim.display import Sheet, plus_minus, with_interval
 from ginsim.errors import InputError
@@ -45,7 +45,7 @@ def tournament(
     Each pairing is what `compare` gives for the same seed. `metric` is what its p-value rests on;
     ratings always rest on wins.
     """
-    given = [strategies] if isinstance(strategies, StrategyLike) else list(strategies)
+    given = lineup_of(strategies)
     if not 2 <= len(given) <= MOST_ENTRANTS:
         raise InputError(f"a tournament takes 2 to {MOST_ENTRANTS} strategies, not {len(given)}")
     count, plays_games = read_size(rounds, games, default=(10_000, True))
@@ -63,7 +63,7 @@ def tournament(
                 mirrored=True,
                 **begin,
             )
-            for pair in itertools.combinations(map(strategy, given), 2)
+            for pair in itertools.combinations(given, 2)
         ]
     plan = Plan("tournament", tuple(job.setup for job in jobs), (count + 1) // 2, details=details)
     return Tournament.finished(play(plan, jobs, **options))

@@ -61,7 +61,7 @@ def tune(
     generations = values.whole("generations", generations, 1, 100_000)
     members = None if population is None else values.whole("population", population, 4, 400)
     start = lookup.strategy(strategy)
-    pool = list(map(lookup.strategy, against if isinstance(against, list | tuple) else [against]))  # type: ignore[arg-type]
+    pool = lookup.lineup_of(against)
     arena = _Arena(pool, as_rules(rules), plays_games, read_metric(metric, plays_games))
     require_two_sides(arena.rules, "tune", "use sweep")
     knobs = read_knobs(start, params)

@@ -15,7 +15,7 @@ from ginsim.authoring.strategy import Strategy
 from ginsim.display import Sheet, Verbatim, with_interval
 from ginsim.errors import InputError
 from ginsim.experiments.result import Result, rules_arguments, strategy_arguments
-from ginsim.files.folder import Place
+from ginsim.files.paths import Place
 from ginsim.runs import joint
 from ginsim.runs.job import Player
 from ginsim.runs.metrics import metrics_of

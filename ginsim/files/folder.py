@@ -12,24 +12,16 @@ import filelock
 from ginsim.errors import InputError
 from ginsim.files.manifest import MANIFEST, PROGRESS, Manifest, Progress
 from ginsim.files.parquet import TABLES, DiskRows, Encoder, Part, part_name, stray_parts
-from ginsim.files.paths import draft_in, is_draft
+from ginsim.files.paths import Place, as_path, draft_in, is_draft
 from ginsim.runs.job import choose_seed
 from ginsim.runs.plan import Plan
 from ginsim.runs.played import Played
 from ginsim.runs.rows import MemoryRows
 from ginsim.runs.tallies import Tallies
 
-Place = str | os.PathLike[str]
-
 LOCK = ".lock"
 SEARCH_LOG = "tuning-search.json"  # a tuning writes it before its run begins
 _LITTER = (LOCK, SEARCH_LOG, ".DS_Store", "Thumbs.db", "desktop.ini")
-
-
-def as_path(given: Place) -> Path:
-    if not isinstance(given, str | os.PathLike) or not str(given).strip() or "\0" in str(given):
-        raise InputError(f"give a path, such as 'results', not {given!r}")
-    return Path(os.path.expanduser(given))
 
 
 def seed_for(seed: Any, out: Place | None) -> int:

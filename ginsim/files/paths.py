@@ -1,4 +1,4 @@
-"""Writing files so that a failure loses nothing."""
+"""Reading a path as given, and writing files so that a failure loses nothing."""
 
 import contextlib
 import os
@@ -10,10 +10,18 @@ from pathlib import Path
 
 from ginsim.errors import InputError
 
+Place = str | os.PathLike[str]
 
-def check_writable(given: str | os.PathLike[str]) -> Path:
+
+def as_path(given: Place) -> Path:
+    if not isinstance(given, str | os.PathLike) or not str(given).strip() or "\0" in str(given):
+        raise InputError(f"give a path, such as 'results', not {given!r}")
+    return Path(os.path.expanduser(given))
+
+
+def check_writable(given: Place) -> Path:
     """Refuses a file that could not be written, before the work that would fill it."""
-    path = Path(given).expanduser()
+    path = as_path(given)
     try:
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder; give a file's name")

@@ -9,9 +9,9 @@ from typing import Any
 import filelock
 
 from ginsim.errors import InputError
-from ginsim.files.folder import LOCK, SEARCH_LOG, Folder, Place, as_path, seed_for
+from ginsim.files.folder import LOCK, SEARCH_LOG, Folder, seed_for
 from ginsim.files.manifest import Manifest
-from ginsim.files.paths import cannot_write, replacing
+from ginsim.files.paths import Place, as_path, cannot_write, replacing
 from ginsim.runs.plan import Plan
 
 

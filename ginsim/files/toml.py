@@ -6,11 +6,11 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from ginsim import values
 from ginsim.errors import InputError, about
+from ginsim.files.paths import as_path
 
 _LARGEST = 1 << 20  # bytes
 _MOST_LINES_SEARCHED = 500
@@ -42,7 +42,7 @@ class TomlFile:
     def __init__(self, given: str | os.PathLike[str], kind: str) -> None:
         if not isinstance(given, str | os.PathLike):
             raise InputError(f"give the path of a {kind}, not {given!r}")
-        self.path = Path(given).expanduser()
+        self.path = as_path(given)
         text = _decode(self._read(kind))
         if "\0" in text:
             raise InputError(f"{self.path} is not text: save the {kind} as plain text, in TOML")

@@ -27,7 +27,7 @@ def report(result: Any, out: str | os.PathLike[str] | None = None) -> Path:
 
     `out` is by default report.html: in that folder, or else in the current one.
     """
-    folder = Path(result).expanduser() if isinstance(result, str | os.PathLike) else None
+    folder = paths.as_path(result) if isinstance(result, str | os.PathLike) else None
     if folder is not None:
         result = gs.load(folder)
     result = getattr(result, "result", result)  # a sweep's frame
@@ -35,7 +35,7 @@ def report(result: Any, out: str | os.PathLike[str] | None = None) -> Path:
         raise InputError(
             f"give an experiment's result or its folder to report on, not {type(result).__name__}"
         )
-    path = Path(out) if out is not None else (folder or Path()) / "report.html"
+    path = paths.as_path(out) if out is not None else (folder or Path()) / "report.html"
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"cannot write the report to {path}: end the name in .html")
     path = paths.check_writable(path)

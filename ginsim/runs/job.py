@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ginsim import notation, values
-from ginsim.authoring.lookup import StrategyLike, strategy
+from ginsim.authoring.lookup import StrategyLike, lineup_of
 from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import ACES, DECK, TENS_AND_FACES
 from ginsim.engine.state import MAX_PLAYERS
@@ -136,10 +136,9 @@ def seat(
     strategies: StrategyLike | Sequence[StrategyLike], rules: Rules
 ) -> tuple[tuple[Strategy, ...], Rules]:
     """A strategy for each player, and the rules with the number of players set."""
-    given = strategies if isinstance(strategies, list | tuple) else [strategies]
-    if not 1 <= len(given) <= MAX_PLAYERS:
-        raise InputError(f"give one to four strategies, not {len(given)}")
-    seated = tuple(strategy(each) for each in given)  # type: ignore[arg-type]
+    seated = tuple(lineup_of(strategies))
+    if not 1 <= len(seated) <= MAX_PLAYERS:
+        raise InputError(f"give one to four strategies, not {len(seated)}")
     if len(seated) == 1:
         seated *= rules.player_count
     if rules.players not in (None, len(seated)):
