@@ -185,7 +185,7 @@ def legend(ax: Axes, entries: list[tuple[Any, str]], title: str = "") -> None:
 
 def check_path(given: str | os.PathLike[str]) -> Path:
     """Refuses a figure's file that could not be written, before the work that would fill it."""
-    path = paths.as_path(given)
+    path = Path(given)
     if path.suffix[1:].lower() not in FORMATS:
         example = f"{path.stem or 'plot'}.png"
         raise InputError(f"cannot plot to {given}: end the name in .png, .svg or .pdf: {example}")
