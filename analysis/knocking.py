@@ -1,0 +1,117 @@
+"""Question 2: the best knocking policy by limit and turn, and how far it can be exploited."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+import ginsim as gs
+from analysis.lab import FACES, LIMITS, PLAYS, SIDES, Lab, Row, figures, sample_mean, with_card
+from analysis.stopping import (
+    BANDS,
+    LAST_TURNS,
+    NO_KNOCKS,
+    Mixture,
+    Policy,
+    StoppingGame,
+    cut_off,
+    likeliest,
+    rolled,
+    with_thresholds,
+)
+
+RECORDED = {"simple": 200_000, "greedy": 500_000, "expert": 150_000}  # rounds a limit, twice
+CHECKED = {"simple": 2e6, "greedy": 4e6, "expert": 400_000}
+DICE = np.array(list(itertools.combinations_with_replacement(range(len(LAST_TURNS)), len(FACES))))
+NO_DICE = np.arange(len(LAST_TURNS))[:, None]
+
+
+def card_line(game: StoppingGame, side: int, other: Mixture, dice: Any = DICE) -> list[int]:
+    """A cut-off for each face of a die: of all such lines, the one with the best worst case."""
+    choices = [cut_off(game.limit, last_turn) for last_turn in LAST_TURNS]
+    threats, payoffs = list(other), []
+    while True:
+        for threat in threats[len(payoffs) :]:
+            payoffs.append([game.against(side, mine, {threat: 1.0}).mean() for mine in choices])
+        worst = np.array(payoffs)[:, dice].mean(axis=2).min(axis=0)
+        line = [LAST_TURNS[choice] for choice in dice[worst.argmax()]]
+        reply = game.best_response(1 - side, rolled(game.limit, line), likeliest(other))
+        if reply in threats:
+            return line
+        threats.append(reply)
+
+
+def replies_to(game: StoppingGame, mixtures: list[Mixture]) -> list[Policy]:
+    return [game.best_response(s, mixtures[1 - s], likeliest(mixtures[s])) for s in (0, 1)]
+
+
+def margin(game: StoppingGame, policies: list[Policy], mixtures: list[Mixture]) -> Row:
+    """Points a round for `policies` against `mixtures`, over both sides of every deal."""
+    return sample_mean(sum(game.against(s, policies[s], mixtures[1 - s]) for s in (0, 1)) / 2)
+
+
+def solve(lab: Lab, play: str, limit: int, tables: dict[str, list[Row]]) -> list[Policy]:
+    """Adds one limit's rows to `tables`, and returns the best replies to its card."""
+    rounds, where = lab.size(RECORDED[play], 400), {"play": play, "limit": limit}
+    game = StoppingGame.record(lab, play, limit, rounds, "choose the card")
+    mixtures, steps = game.equilibrium()
+    lines = [card_line(game, side, mixtures[1 - side]) for side in (0, 1)]
+    fixed = [card_line(game, side, mixtures[1 - side], NO_DICE) for side in (0, 1)]
+    for side, name in enumerate(SIDES):
+        faces = zip((*FACES, "no_die"), lines[side] + fixed[side], strict=True)
+        tables["cards"].append(where | {"side": name} | dict(faces))
+        tables["equilibria"] += [
+            where
+            | {"side": name, "steps": steps, "chance": chance}
+            | dict(zip(BANDS, policy, strict=True))
+            for policy, chance in sorted(mixtures[side].items(), key=lambda item: -item[1])
+        ]
+    card = [rolled(limit, line) for line in lines]
+    no_die = [rolled(limit, line) for line in fixed]
+    targets = {"equilibrium": mixtures, "card": card, "no die": no_die}
+    replies = {name: replies_to(game, target) for name, target in targets.items()}
+
+    game = StoppingGame.record(lab, play, limit, rounds, "judge the card")
+    for name, target in targets.items():
+        # A reply fitted elsewhere understates the most that can be won; one fitted here, on
+        # average, overstates it.
+        held_out, replies[name] = replies[name], replies_to(game, target)
+        for reply, policies in (("held out", held_out), ("fitted", replies[name])):
+            row = where | {"target": name, "reply": reply}
+            tables["exploitability"].append(row | margin(game, policies, target))
+    for last_turn in LAST_TURNS:
+        row = where | {"last_turn": last_turn}
+        tables["cut_offs"].append(row | margin(game, [cut_off(limit, last_turn)] * 2, card))
+    return replies["card"]
+
+
+def challenges(lab: Lab, play: str, replies: Any) -> Iterator[Row]:
+    """Other ways to knock against the card, with the same card play, on the engine."""
+    challengers = {
+        "best reply": with_thresholds(play, replies),
+        "expert's knock": gs.Strategy("judge", base=play, knock=gs.strategy("expert").knock),
+    }
+    if play != "greedy":
+        challengers["greedy's card"] = with_card(play, lab.card("greedy"))
+    holder = with_card(play, lab.card(play))
+    for name, challenger in challengers.items():
+        size = {"rounds": lab.size(CHECKED[play], 400), "specialise": False}
+        match = lab.compare(challenger, holder, "challenge the card", **size)
+        yield {"play": play, "challenger": name} | figures(match.margin)
+
+
+def run(lab: Lab) -> None:
+    tables: dict[str, list[Row]] = defaultdict(list)
+    replies = {play: NO_KNOCKS.copy() for play in PLAYS}
+    for play in PLAYS:
+        tables["cards"] += [
+            {"play": play, "limit": 0, "side": side} | dict.fromkeys((*FACES, "no_die"), 0)
+            for side in SIDES
+        ]
+        for limit in LIMITS[1:]:
+            replies[play][:, limit] = solve(lab, play, limit, tables)
+    for name, rows in tables.items():
+        lab.write(name, rows)
+    lab.write("challenges", (row for play in PLAYS for row in challenges(lab, play, replies[play])))

@@ -1,0 +1,143 @@
+"""Fills the paper's template from the stored tables, so that no result is typed in."""
+
+import functools
+import math
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+
+import ginsim as gs
+from analysis import lab as shared
+from analysis.lab import Lab, Row, Z, normal
+
+TEMPLATES = Path(__file__).parent / "templates"
+START, END = "<!-- findings -->", "<!-- /findings -->"
+
+
+def plus_minus(row: Row, scale: float = 1, sign: str = "", unit: str = "") -> str:
+    """`12.3 ± 0.4`, to the first figure or two of the interval, and three decimals at most."""
+    mean = row["mean"] * scale
+    reach = max(row["high"] - row["mean"], row["mean"] - row["low"]) * abs(scale)
+    places = min(3, max(0, -math.floor(math.log10(reach / 3)))) if 0 < reach < math.inf else 2
+    reach = np.ceil(round(reach * 10**places, 6)) / 10**places
+    return f"{mean:{sign}z,.{places}f}{unit}\u00a0±\u00a0{reach:,.{places}f}".replace("-", "−")
+
+
+def whole_range(row: Row) -> str:
+    mean, low, high = (f"{np.ceil(row[part]):,.0f}" for part in ("mean", "low", "high"))
+    return f"{mean} ({low} to {high})"
+
+
+def less(one: Row, other: Row) -> Row:
+    """The difference of two independent estimates."""
+    error = math.hypot(*((row["high"] - row["low"]) / 2 / Z for row in (one, other)))
+    return normal(one["mean"] - other["mean"], error, min(one["n"], other["n"]))
+
+
+def part(row: Row, name: str) -> Row:
+    """A row's second estimate, from the columns that start with `name`."""
+    mean = row[name] if name in row else row[f"{name}_mean"]
+    return {"mean": mean, "low": row[f"{name}_low"], "high": row[f"{name}_high"]}
+
+
+def table_row(cells: Iterable[Any]) -> str:
+    return "| " + " | ".join(map(str, cells)) + " |"
+
+
+def header(*names: Any) -> str:
+    return f"{table_row(names)}\n{table_row('---' for _ in names)}"
+
+
+class Results:
+    """The stored tables, as the templates ask for them."""
+
+    def __init__(self, lab: Lab) -> None:
+        self._read = functools.cache(lambda name: lab.read(name).to_dict("records"))
+
+    def rows(self, table: str, **where: Any) -> list[Row]:
+        wanted = where.items()
+        return [row for row in self._read(table) if all(str(row[k]) == str(v) for k, v in wanted)]
+
+    def one(self, table: str, **where: Any) -> Row:
+        (row,) = self.rows(table, **where)
+        return row
+
+    def over_upcards(self, table: str, **where: Any) -> Row:
+        """The mean over Oklahoma's upcards of a margin that is 0 at gin only."""
+        shares = {limit: (4 if limit == 10 else 1) / 13 for limit in range(2, 11)}
+        rows = [(share, self.one(table, limit=limit, **where)) for limit, share in shares.items()]
+        error = math.hypot(*(share * (row["high"] - row["mean"]) / Z for share, row in rows))
+        mean = sum(share * row["mean"] for share, row in rows)
+        return normal(mean, error, sum(row["n"] for _, row in rows))
+
+    def model_gap(self) -> float:
+        """The most that the model of winning chances differs from played games of `card`."""
+        return max(
+            abs(played["mean"] - modelled["chance"])
+            for played, modelled in zip(
+                self.rows("win_chances", player="card"),
+                self.rows("chance_model", play="greedy"),
+                strict=True,
+            )
+        )
+
+
+def render(lab: Lab, template: str) -> str:
+    results = Results(lab)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "pm": plus_minus,
+        "signed": functools.partial(plus_minus, sign="+"),
+        "cost": functools.partial(plus_minus, scale=-1),
+        "percent": functools.partial(plus_minus, scale=100, unit="%"),
+        "signed_percent": functools.partial(plus_minus, scale=100, sign="+"),
+        "commas": lambda number: f"{number:,.0f}",
+        "turn": lambda last: "any" if last >= shared.OKLAHOMA.max_turns else last or "–",
+        "whole_range": whole_range,
+        "less": less,
+        "part": part,
+    }
+    played = [results.one(f"played/{stage}") for stage in shared.PLAYING]
+    names = {name: getattr(shared, name) for name in ("PLAYS", "PLAYERS", "SIDES", "FACES")}
+    return environment.get_template(template).render(
+        **names,
+        rows=results.rows,
+        one=results.one,
+        over_upcards=results.over_upcards,
+        model_gap=results.model_gap,
+        header=header,
+        folder="analysis/",
+        total=sum(stage["rounds"] for stage in played),
+        quick=any(stage["quick"] for stage in played),
+    )
+
+
+def run(lab: Lab) -> None:
+    (lab.folder / "README.md").write_text(render(lab, "paper.md"), encoding="utf-8", newline="\n")
+
+
+def check_room(folder: Path) -> None:
+    """Refuses a folder in which the paper would replace some other README."""
+    paper = folder / "README.md"
+    first_line = (TEMPLATES / "paper.md").read_bytes().splitlines()[0]
+    if paper.is_file() and not paper.read_bytes().startswith(first_line):
+        raise gs.InputError(f"{paper} is not this study's paper: choose another folder for --out")
+
+
+def fill_readme(lab: Lab, readme: Path) -> None:
+    """Replaces what lies between the markers, and nothing else."""
+    text, block = readme.read_text(encoding="utf-8"), render(lab, "findings.md")
+    if START not in text:
+        text += f"\n{START}\n{END}\n"
+    text = re.sub(f"{START}.*?{END}", lambda _: f"{START}\n{block}{END}", text, flags=re.DOTALL)
+    readme.write_text(text, encoding="utf-8", newline="\n")

@@ -1,0 +1,120 @@
+"""Question 6: the chance of winning from each score, and how the score changes the right knock."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from analysis.lab import (
+    OKLAHOMA,
+    PLAYERS,
+    PLAYS,
+    SIDES,
+    Lab,
+    Row,
+    figures,
+    sample_mean,
+    with_card,
+)
+from analysis.stopping import (
+    SPAN,
+    ZERO,
+    Mixture,
+    StoppingGame,
+    cut_off,
+    likeliest,
+    points_of,
+    rolled,
+)
+
+TARGET = OKLAHOMA.target
+GRID = (0, 25, 50, 75, 100, 125, 140)
+GAMES = {"simple": 1e6, "greedy": 200_000, "card": 200_000, "expert": 15_000}  # from each score
+RECORDED = {"simple": 200_000, "greedy": 300_000, "expert": 100_000}
+SITUATIONS = ((0, 0), (100, 0), (0, 100), (140, 0), (0, 140), (140, 140))
+SCORE_LIMITS = (5, 10)
+
+
+def win_chances(lab: Lab, name: str) -> Iterator[Row]:
+    """Between equal players, with the next dealer unknown."""
+    for trailing, leading in itertools.combinations(GRID, 2):
+        start = {"scores": (leading, trailing), "games": lab.size(GAMES[name], 30)}
+        run = lab.simulate(lab.player(name), ("from a score", leading, trailing), **start)
+        where = {"player": name, "score": leading, "opponent": trailing}
+        yield where | figures(run.estimate("game_win_rate_0"))
+
+
+def chance_model(points: Any, counts: Any) -> Any:
+    """The chance of winning by [own score, other score], if rounds are fair and score like this."""
+    chances = np.bincount(np.minimum(points, TARGET), counts, TARGET + 1)[1:]
+    chances /= 2 * chances.sum()
+    model = np.zeros((2 * TARGET, 2 * TARGET))
+    model[TARGET:, :TARGET] = 1
+    for own, other in itertools.product(range(TARGET - 1, -1, -1), repeat=2):
+        won = model[own + 1 : own + TARGET + 1, other]
+        lost = model[own, other + 1 : other + TARGET + 1]
+        model[own, other] = chances @ (won + lost)
+    return model
+
+
+def chance_after(model: Any, own: int, other: int) -> Any:
+    """Indexed by a round's points for oneself, which are negative for a loss."""
+    points = np.roll(np.arange(-ZERO, ZERO), ZERO)
+    return model[own + points.clip(0, TARGET), other + (-points).clip(0, TARGET)]
+
+
+def adapt(choose: StoppingGame, judge: StoppingGame, card: list[Mixture], chance: Any) -> Row:
+    """The best reply to the card, for this one round, when it is the game that counts.
+
+    Its figures are the gain over the card in the chance of winning, and how often it knocks
+    without gin.
+    """
+    replies = [
+        choose.respond(0, card[1], likeliest(card[0]), lambda points: chance[points]),
+        choose.respond(1, card[0], likeliest(card[1]), lambda points: -chance[-points]),
+    ]
+    gain, knocks = 0, 0
+    for side, sign in enumerate((1, -1)):
+        mine, gin = judge.stops(side, replies[side]), judge.stops(side, cut_off(judge.limit, 0))
+        for policy, weight in card[1 - side].items():
+            theirs = judge.stops(1 - side, policy)
+            knocks += weight / 2 * (mine // SPAN < np.minimum(theirs, gin) // SPAN)
+            gain += weight / 2 * chance[sign * points_of(np.minimum(mine, theirs))]
+            for usual, share in card[side].items():
+                ending = np.minimum(judge.stops(side, usual), theirs)
+                gain -= weight / 2 * share * chance[sign * points_of(ending)]
+    policies = {side: " ".join(map(str, reply)) for side, reply in zip(SIDES, replies, strict=True)}
+    knock_rate = {f"knocks_{part}": value for part, value in sample_mean(knocks).items()}
+    return policies | sample_mean(gain) | knock_rate
+
+
+def knocks_by_score(lab: Lab, play: str, model: Any) -> Iterator[Row]:
+    table, rounds = lab.card(play), lab.size(RECORDED[play], 400)
+    for limit in SCORE_LIMITS:
+        choose, judge = (
+            StoppingGame.record(lab, play, limit, rounds, f"{purpose} by score")
+            for purpose in ("choose", "judge")
+        )
+        card = [rolled(limit, line) for line in table[:, limit]]
+        for own, other in SITUATIONS:
+            where = {"play": play, "limit": limit, "score": own, "opponent": other}
+            yield where | adapt(choose, judge, card, chance_after(model, own, other))
+
+
+def run(lab: Lab) -> None:
+    lab.write("win_chances", (row for name in PLAYERS for row in win_chances(lab, name)))
+    knocks: list[Row] = []
+    modelled: list[Row] = []
+    for play in PLAYS:
+        size = lab.size(2 * RECORDED[play], 400)
+        rounds = lab.simulate(with_card(play, lab.card(play)), "model", rounds=size, by="points")
+        groups = rounds.summary("points").query("metric == 'turns'")
+        model = chance_model(groups["points"].to_numpy(int), groups["n"].to_numpy(float))
+        knocks += knocks_by_score(lab, play, model)
+        modelled += [
+            {"play": play, "score": own, "opponent": other, "chance": model[own, other]}
+            for other, own in itertools.combinations(GRID, 2)
+        ]
+    lab.write("knocks_by_score", knocks)
+    lab.write("chance_model", modelled)

@@ -1,0 +1,194 @@
+"""Knocking as a stopping game, in which one record of play scores every pair of policies.
+
+The players' takes and discards do not depend on when they mean to knock. So a round is played
+once, with both waiting for gin, and each knock that was passed up is scored. Under any pair of
+policies the round is the same up to the first knock that either accepts.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.optimize import linprog
+
+import ginsim as gs
+from analysis.lab import LIMITS, OKLAHOMA, SIDES, Lab, at_limit
+
+Policy = tuple[int, ...]  # the most deadwood to knock with, in each band of turns
+Mixture = dict[Policy, float]
+Worth = Callable[[Any], Any]  # from the opener's points in a round, what they are worth
+
+BANDS = ("1-2", "3", "4", "5", "6", "7", "8-9", "10-12", "13+")
+BAND_STARTS = tuple(int(band.rstrip("+").split("-")[0]) - 1 for band in BANDS)
+LAST_TURNS = (*BAND_STARTS, OKLAHOMA.max_turns)  # at which a cut-off can fall
+NO_KNOCKS = np.zeros((len(SIDES), len(LIMITS), len(BANDS)), np.int64)
+
+# An ending is `turn * SPAN + ZERO + the opener's points`, so the least of several is the first.
+SPAN, ZERO = 1024, 512
+NEVER = (OKLAHOMA.max_turns + 1) * SPAN + ZERO
+_ROUNDS_AT_ONCE = 50_000
+# Points a round. A smaller gain is far inside the sampling error, and not worth a new policy.
+TOLERANCE = 0.005
+
+
+def knock(view: gs.View, thresholds: np.ndarray = NO_KNOCKS) -> bool:
+    band = -1
+    for start in BAND_STARTS:
+        band += view.turn >= start
+    return view.deadwood <= thresholds[len(view.discards) % 2, view.knock_limit, band]
+
+
+def with_thresholds(play: str, thresholds: Any) -> gs.Strategy:
+    """A built-in's takes and discards, with a policy for each side and limit."""
+    return gs.Strategy(f"{play} by turn", base=play, knock=knock, params={"thresholds": thresholds})
+
+
+def cut_off(limit: int, last_turn: int) -> Policy:
+    """Any legal knock up to a turn, and then gin only."""
+    return tuple(limit if start < last_turn else 0 for start in BAND_STARTS)
+
+
+def rolled(limit: int, last_turns: Any) -> Mixture:
+    """One line of a card, with a last turn for each face of the die."""
+    faces = Counter(cut_off(limit, last_turn) for last_turn in last_turns)
+    return {policy: count / len(last_turns) for policy, count in faces.items()}
+
+
+def endings_of(run: gs.Run, limit: int) -> Any:
+    """By side, band, threshold and round: the first knock in that band within that threshold."""
+    turns, rounds = run.turns, run.rounds
+    number = turns["round"].to_numpy()
+    before = turns["hand"].to_numpy()
+    after = (before | turns["drawn"].to_numpy()) ^ turns["discard"].to_numpy()
+    at = np.flatnonzero(turns["could_knock"])
+    number, lengths = number[at], rounds["turns"].to_numpy(np.int64)
+    turn = at - (lengths.cumsum() - lengths)[number]
+    # The other hand is as its last turn left it, or as its first turn will find it.
+    ends_at_once = lengths[number] == 1
+    other = np.where(turn > 0, after[at - 1], before[np.minimum(at + 1, len(before) - 1)])
+    points = rounds["points"].to_numpy(np.int64)[number]
+    scored = gs.knock_points(after[at][~ends_at_once], other[~ends_at_once], run.rules)
+    points[~ends_at_once] = scored * rounds["multiplier"].to_numpy()[number[~ends_at_once]]
+
+    side, band = turn % 2, np.searchsorted(BAND_STARTS, turn // 2, side="right") - 1
+    endings = np.full((2, len(BANDS), limit + 1, len(rounds)), NEVER, np.int32)
+    deadwood = turns["deadwood_after"].to_numpy()[at]
+    coded = turn * SPAN + ZERO + np.where(side, -points, points)
+    np.minimum.at(endings, (side, band, deadwood, number), coded.astype(np.int32))
+    for threshold in range(1, limit + 1):
+        within = endings[:, :, threshold]
+        np.minimum(within, endings[:, :, threshold - 1], out=within)
+    return endings
+
+
+def points_of(endings: Any) -> Any:
+    return (endings & SPAN - 1) - ZERO
+
+
+@dataclass
+class StoppingGame:
+    """Side 0, the opener, makes the first discard. Payoffs are the opener's."""
+
+    endings: Any
+    limit: int
+
+    @classmethod
+    def record(cls, lab: Lab, play: str, limit: int, rounds: int, purpose: str) -> Self:
+        waiter, parts = with_thresholds(play, NO_KNOCKS), []
+        for done in range(0, rounds, _ROUNDS_AT_ONCE):
+            size = {"rounds": min(_ROUNDS_AT_ONCE, rounds - done), "turns": True}
+            run = lab.simulate(waiter, (purpose, limit, done), **size, **at_limit(limit))
+            parts.append(endings_of(run, limit))
+        return cls(np.concatenate(parts, axis=-1), limit)
+
+    def stops(self, side: int, policy: Policy, without: int | None = None) -> Any:
+        """Each round's ending if only this side knocked, leaving out one band if asked."""
+        first = np.full(self.endings.shape[-1], NEVER, np.int32)
+        for band, threshold in enumerate(policy):
+            if band != without:
+                np.minimum(first, self.endings[side, band, threshold], out=first)
+        return first
+
+    def points(self, opener: Policy, follower: Policy) -> Any:
+        return points_of(np.minimum(self.stops(0, opener), self.stops(1, follower)))
+
+    def against(self, side: int, policy: Policy, other: Mixture) -> Any:
+        """This side's expected points in each round."""
+        if side:
+            return -sum(chance * self.points(theirs, policy) for theirs, chance in other.items())
+        return sum(chance * self.points(policy, theirs) for theirs, chance in other.items())
+
+    def respond(
+        self, side: int, other: Mixture, start: Policy, worth: Worth | None = None
+    ) -> Policy:
+        """Improves `start` a band at a time, the last first, until no one change helps."""
+        theirs = [(self.stops(1 - side, policy), chance) for policy, chance in other.items()]
+        policy, band, unchanged = list(start), 0, 0
+        while unchanged < len(policy):
+            band = (band - 1) % len(policy)
+            mine, choices = self.stops(side, tuple(policy), band), self.endings[side, band]
+            totals = np.zeros(self.limit + 1)
+            for stops, chance in theirs:
+                rest = np.minimum(mine, stops)
+                at_stake = np.flatnonzero(choices[-1] < rest)
+                points = points_of(np.minimum(choices[:, at_stake], rest[at_stake]))
+                totals += chance * (worth(points) if worth else points).sum(axis=1)
+            totals *= -1 if side else 1
+            unchanged += 1
+            if totals.max() > totals[policy[band]]:
+                policy[band], unchanged = int(totals.argmax()), 1
+        return tuple(policy)
+
+    def best_response(self, side: int, other: Mixture, *starts: Policy) -> Policy:
+        """The best of the searches from `starts`, from never knocking and from always."""
+        extremes = (cut_off(self.limit, 0), cut_off(self.limit, LAST_TURNS[-1]))
+        found = dict.fromkeys(self.respond(side, other, start) for start in (*starts, *extremes))
+        return max(found, key=lambda policy: self.against(side, policy, other).mean())
+
+    def equilibrium(self) -> tuple[list[Mixture], int]:
+        """Each side's mixture, and the number of steps, by the double oracle method.
+
+        Each step solves the game among the policies so far, and adds each side's best response.
+        """
+        known = [[cut_off(self.limit, last) for last in LAST_TURNS] for _ in SIDES]
+        means: dict[tuple[Policy, Policy], float] = {}
+        steps = 0
+        while True:
+            steps += 1
+            for pair in {(a, b) for a in known[0] for b in known[1]} - means.keys():
+                means[pair] = self.points(*pair).mean()
+            matrix = np.array([[means[a, b] for b in known[1]] for a in known[0]])
+            solved = [maximin(matrix), maximin(-matrix.T)]
+            mixtures = [
+                {policy: p for policy, p in zip(policies, chances, strict=True) if p > 1e-9}
+                for policies, (chances, _) in zip(known, solved, strict=True)
+            ]
+            settled = True
+            for side, (_, value) in enumerate(solved):
+                other = mixtures[1 - side]
+                reply = self.best_response(side, other, likeliest(mixtures[side]))
+                if self.against(side, reply, other).mean() > value + TOLERANCE:
+                    known[side].append(reply)
+                    settled = False
+            if settled:
+                return mixtures, steps
+
+
+def likeliest(mixture: Mixture) -> Policy:
+    return max(mixture, key=mixture.__getitem__)
+
+
+def maximin(matrix: Any) -> tuple[Any, float]:
+    """The mixture of rows with the best worst column, and its value."""
+    rows, columns = matrix.shape
+    solution = linprog(
+        [0] * rows + [-1],
+        np.column_stack([-matrix.T, np.ones(columns)]),
+        np.zeros(columns),
+        [[1] * rows + [0]],
+        [1],
+        [(0, 1)] * rows + [(None, None)],
+    ).x
+    return solution[:-1], float(solution[-1])

@@ -1,0 +1,201 @@
+"""The Oklahoma study: its method against the engine, its quick mode, and what is committed."""
+
+import itertools
+import os
+from pathlib import Path
+
+import nbclient
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import ginsim as gs
+from analysis import limits, paper, scores, skill, stopping
+from analysis.__main__ import HOME, main
+from analysis.lab import AT_ONCE, GIN_ONLY, OKLAHOMA, Lab, at_limit
+from analysis.stopping import NO_KNOCKS, StoppingGame, with_thresholds
+from ginsim.rules import PRESETS
+
+STORED = Lab(HOME)
+
+
+def recorded(play, limit, rounds):
+    waiter = with_thresholds(play, NO_KNOCKS)
+    run = gs.simulate(waiter, rounds=rounds, seed=5, turns=True, **at_limit(limit))
+    return StoppingGame(stopping.endings_of(run, limit), limit)
+
+
+@pytest.mark.parametrize(("play", "limit"), [("greedy", 10), ("simple", 4), ("expert", 8)])
+def test_one_record_scores_any_policies_as_the_engine_does(play, limit):
+    game, random = recorded(play, limit, 2000), np.random.default_rng(1)
+    for _ in range(3):
+        thresholds = NO_KNOCKS.copy()
+        thresholds[:, limit] = random.integers(0, limit + 1, thresholds[:, limit].shape)
+        player = with_thresholds(play, thresholds)
+        run = gs.simulate(player, rounds=2000, seed=5, turns=True, **at_limit(limit))
+        opener = run.turns.groupby("round")["player"].first()
+        sign = np.where(run.rounds["winner"].fillna(-1) == opener, 1, -1)
+        expected = sign * run.rounds["points"]
+        assert game.points(*map(tuple, thresholds[:, limit])).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_the_best_response_is_the_best_of_every_policy(side):
+    game = recorded("greedy", 1, 20_000)
+    other = stopping.rolled(1, [3, 9, 400])
+    every = itertools.product((0, 1), repeat=len(stopping.BANDS))
+    best = max(game.against(side, policy, other).mean() for policy in every)
+    assert game.against(side, game.best_response(side, other), other).mean() == pytest.approx(best)
+
+
+def test_neither_side_gains_by_leaving_the_equilibrium():
+    game = recorded("greedy", 10, 5000)
+    mixtures, _ = game.equilibrium()
+    random = np.random.default_rng(2)
+    for side in (0, 1):
+        other = mixtures[1 - side]
+        value = sum(p * game.against(side, own, other).mean() for own, p in mixtures[side].items())
+        for own, band in itertools.product(mixtures[side], range(len(stopping.BANDS))):
+            changed = (*own[:band], random.integers(11), *own[band + 1 :])
+            assert game.against(side, changed, other).mean() <= value + 10 * stopping.TOLERANCE
+
+
+def test_maximin_mixes():
+    chances, value = stopping.maximin(np.array([[3, -1], [-2, 1]]))
+    assert [*chances, value] == pytest.approx([3 / 7, 4 / 7, 1 / 7])
+
+
+def test_the_chance_model_solves_a_race_of_coin_tosses():
+    model = scores.chance_model(np.array([0, 50]), np.array([9.0, 1.0]))
+    assert [model[0, 0], model[100, 50], model[100, 0]] == pytest.approx([1 / 2, 3 / 4, 7 / 8])
+    after = scores.chance_after(model, 100, 50)
+    assert after[[60, 0, -50, -200]] == pytest.approx([1, 3 / 4, 1 / 2, 0])
+
+
+def test_the_games_needed_give_the_power_claimed():
+    games = round(skill.games_to_tell(0.52))
+    power = stats.binom.sf(stats.binom.isf(0.025, games, 0.5), games, 0.52)
+    assert power == pytest.approx(skill.POWER, abs=0.01)
+
+
+def test_the_spread_is_that_of_the_rounds():
+    run = gs.simulate("greedy", OKLAHOMA, rounds=5000, seed=1, by="points")
+    assert limits.spread(run)["mean"] == pytest.approx(run.rounds["points"].std(ddof=0))
+
+
+def test_the_quick_mode_makes_everything_and_leaves_the_project_alone(tmp_path):
+    def made(folder):
+        return {p.relative_to(folder) for kind in ("csv", "png") for p in folder.rglob(f"*.{kind}")}
+
+    readmes = [HOME / "README.md", HOME.parent / "README.md"]
+    before = [path.stat().st_mtime_ns for path in readmes]
+    assert main(["--quick", "--out", str(tmp_path), "--threads", "1"]) == 0
+    assert made(tmp_path) == made(HOME)
+    for table in (HOME / "results").glob("*.csv"):
+        assert list(Lab(tmp_path).read(table.stem)) == list(pd.read_csv(table))
+    assert "quick mode" in (tmp_path / "README.md").read_text(encoding="utf-8")
+    assert [path.stat().st_mtime_ns for path in readmes] == before
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--quick"], "add --out"),
+        (["limit", "--out", "."], "no stage 'limit'"),
+        (["paper", "--out", "."], "run the earlier stages"),
+        (["--out", __file__], "cannot write"),
+        (["--quick", "--out", "."], "not this study's paper"),
+    ],
+)
+def test_bad_input_gets_one_line(words, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    if "not this" in cause:
+        Path("README.md").write_text("Mine")
+    assert main(words) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+
+
+def test_the_committed_write_up_is_what_the_committed_tables_give():
+    assert (HOME / "README.md").read_text(encoding="utf-8") == paper.render(STORED, "paper.md")
+    readme = (HOME.parent / "README.md").read_text(encoding="utf-8")
+    assert paper.render(STORED, "findings.md") in readme
+    played = pd.concat(map(pd.read_csv, (HOME / "results" / "played").glob("*.csv")))
+    assert played["rounds"].sum() > 10**9 and not played["quick"].any()
+
+
+def test_the_findings_replace_only_their_own_block(tmp_path):
+    readme = tmp_path / "README.md"
+    readme.write_text(f"above\n{paper.START}\nstale\n{paper.END}\nbelow\n")
+    paper.fill_readme(STORED, readme)
+    block = paper.render(STORED, "findings.md")
+    assert (
+        readme.read_text(encoding="utf-8") == f"above\n{paper.START}\n{block}{paper.END}\nbelow\n"
+    )
+
+
+def test_the_built_in_card_is_the_one_found():
+    assert gs.strategy("card").params["table"].tolist() == STORED.card("greedy").tolist()
+
+
+def test_the_card_knocks_by_its_table_and_keeps_its_roll():
+    table = GIN_ONLY.copy()
+    table[0, 10], table[1, 10] = [0, 0, 0, 0, 9, 9], 6
+    player = gs.strategy("card", table=table)
+    turns = gs.simulate(player, rounds=6000, seed=1, turns=True, **at_limit(10)).turns
+    turns = turns.assign(side=turns.groupby("round").cumcount() % 2)
+    choices = turns.query("could_knock and deadwood_after > 0")
+    follower = choices.query("side == 1")
+    assert (follower["knocked"] == (follower["turn"] < 6)).all()
+    assert not choices.query("turn >= 9")["knocked"].any()
+    opener = choices.query("side == 0 and turn < 9").groupby("round")["knocked"]
+    assert (opener.nunique() == 1).all()
+    assert opener.first().mean() == pytest.approx(1 / 3, abs=0.03)
+
+
+def test_a_card_that_always_knocks_is_greedy():
+    players = gs.strategy("card", table=AT_ONCE), "greedy"
+    one, other = (gs.simulate(each, OKLAHOMA, rounds=2000, seed=1).rounds for each in players)
+    pd.testing.assert_frame_equal(one, other)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize(
+    "seats", [{}, {"players": 3}, {"players": 4}, {"players": 4, "table": "all"}]
+)
+def test_the_card_finishes_its_games_at_any_table(preset, seats):
+    run = gs.simulate("card", gs.Rules.preset(preset, **seats), games=100, seed=1)
+    assert run.games["winner"].notna().all()
+
+
+@pytest.mark.parametrize("preset", ["gin", "eaai"])
+def test_knock_points_agree_with_settle(preset):
+    rules = gs.Rules.preset(preset)
+    turns = gs.simulate("card", rules, rounds=100, seed=1, turns=True).turns
+    theirs = turns.groupby("round")["hand"].shift(-1, fill_value=0)
+    mine = (turns["hand"] | turns["drawn"]) ^ turns["discard"]
+    legal = turns["could_knock"] & (theirs != 0)
+    settled = [gs.settle(pair, rules) for pair in zip(mine[legal], theirs[legal], strict=True)]
+    expected = [-each.points if each.winner else each.points for each in settled]
+    assert min(expected) < 0 < max(expected)
+    assert gs.knock_points(mine[legal], theirs[legal], rules).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "pair", [([7], [7]), ([7], [56, 56]), ([7], [120]), ([7.0], [56]), (7, 56)]
+)
+def test_knock_points_refuses_what_is_no_showdown(pair):
+    with pytest.raises(gs.InputError):
+        gs.knock_points(*pair)
+
+
+def test_the_notebook_runs(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(HOME.parent), prepend=os.pathsep)
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    notebook = nbformat.read(HOME / "first_steps.ipynb", as_version=4)
+    nbclient.NotebookClient(notebook, resources={"metadata": {"path": str(tmp_path)}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert any("image/png" in output.get("data", {}) for output in outputs)
+    assert "is better than greedy" in outputs[-1]["text"]
