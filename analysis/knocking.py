@@ -31,7 +31,8 @@ NO_DICE = np.arange(len(LAST_TURNS))[:, None]
 def card_line(game: StoppingGame, side: int, other: Mixture, dice: Any = DICE) -> list[int]:
     """A cut-off for each face of a die: of all such lines, the one with the best worst case."""
     choices = [cut_off(game.limit, last_turn) for last_turn in LAST_TURNS]
-    threats, payoffs = list(other), []
+    threats = list(other)
+    payoffs: list[list[float]] = []
     while True:
         for threat in threats[len(payoffs) :]:
             payoffs.append([game.against(side, mine, {threat: 1.0}).mean() for mine in choices])

@@ -47,8 +47,8 @@ def win_chances(lab: Lab, name: str) -> Iterator[Row]:
 
 def chance_model(points: Any, counts: Any) -> Any:
     """The chance of winning by [own score, other score], if rounds are fair and score like this."""
-    chances = np.bincount(np.minimum(points, TARGET), counts, TARGET + 1)[1:]
-    chances /= 2 * chances.sum()
+    scored = np.bincount(np.minimum(points, TARGET), counts, TARGET + 1)[1:]
+    chances = scored / (2 * scored.sum())
     model = np.zeros((2 * TARGET, 2 * TARGET))
     model[TARGET:, :TARGET] = 1
     for own, other in itertools.product(range(TARGET - 1, -1, -1), repeat=2):
