@@ -18,6 +18,8 @@ from ginsim.display import with_interval
 SEED = 7_000_001
 PRESETS = ("eaai", "oklahoma", "gin")
 FAST = [name for name in built_in_names() if name != "search"]
+# `random` wins no game, and the doubt about its rating would widen every interval.
+RATED = [name for name in FAST if name != "random"]
 # A sixteenth of the default, so that it can meet everyone.
 QUICK_SEARCH = "search:effort=16"
 
@@ -53,7 +55,7 @@ class Bench:
     def tournament(self) -> str:
         games = self.size(4000)
         results = [
-            gs.tournament(FAST, rules, games=games, seed=SEED, threads=self.threads)
+            gs.tournament(RATED, rules, games=games, seed=SEED, threads=self.threads)
             for rules in PRESETS
         ]
         if self.plot:
@@ -86,7 +88,7 @@ class Bench:
 
     def three(self) -> str:
         rows = []
-        for player, games in (("expert", 20_000), (QUICK_SEARCH, 400)):
+        for player, games in (("expert", 20_000), (QUICK_SEARCH, 3000)):
             for rules in ("gin", "oklahoma"):
                 lineup = [player, "greedy", "greedy"]
                 run = gs.simulate(
