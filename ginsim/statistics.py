@@ -4,6 +4,7 @@ Every figure is a ratio of two totals, such as gins to rounds. Its variance come
 residuals of whole trials, since the rounds within a game or a mirrored pair are not independent.
 """
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -68,6 +69,7 @@ class Ratio:
         return math.sqrt(residuals + UNMET_EVENTS * event**2) / self.base
 
 
+@functools.lru_cache(maxsize=1024)
 def critical_value(trials: int, level: float) -> float:
     return float(special.stdtrit(max(trials - 1, 1), (1 + level) / 2))
 

@@ -21,6 +21,8 @@ pytestmark = pytest.mark.xdist_group("cluster")
 
 PAIR = ["greedy", "simple"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+# Dask would try a killed worker for 30 seconds.
+IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}
 
 
 class Dask(contextlib.ExitStack):
@@ -31,7 +33,9 @@ class Dask(contextlib.ExitStack):
     def launch(self, *words):
         log = self.enter_context((self.folder / "log").open("a"))
         command = [sys.executable, "-m", "dask", *words, *LOOPBACK]
-        process = subprocess.Popen(command, cwd=self.folder, env=ENVIRONMENT, stderr=log)
+        process = subprocess.Popen(
+            command, cwd=self.folder, env=ENVIRONMENT | IMPATIENT, stderr=log
+        )
         self.callback(process.wait)
         self.callback(process.kill)
         return process

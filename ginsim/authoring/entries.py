@@ -1,5 +1,6 @@
 """Compiling decisions into entry points for the engine, and loops specialised for a line-up."""
 
+import functools
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ class Entry:
     key: str
     built_in: bool
 
-    @property
+    @functools.cached_property
     def address(self) -> int:
         return calls.address_for(self.function, VIEW)
 
@@ -39,6 +40,9 @@ _loops: dict[str, Any] = {}
 @internal
 def ask_python(view: View, question: int) -> int:
     return calls.call_python(seat_of(view).parameters[question])
+
+
+_PYTHON = Entry(ask_python, "python", built_in=True)
 
 
 def _generate(name: str, source: str, built_in: bool, options: Any, **names: Any) -> Any:
@@ -54,7 +58,7 @@ def entry_for(strategy: Strategy, question: int) -> Entry:
     """Compiles one decision, unless the same code has been, whatever its parameters' values."""
     decision = strategy.decisions[question]
     if not decision.compiled:
-        return Entry(ask_python, "python", built_in=True)
+        return _PYTHON
     values = strategy.values_for(decision)
     kinds = [parameters.numba_type(value) for value in values]
     translation = translate(decision.function)

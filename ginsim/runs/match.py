@@ -25,7 +25,8 @@ from ginsim.runs.job import Job, Setup
 
 _ROWS_AT_ONCE = 1 << 16
 _TURNS_AT_ONCE = 1 << 16
-# The logs of the round in play come last in the table, and need no copying.
+_TABLE = blank_table().base.dtype
+# The logs of the round in play come last in the table, and are written before they are read.
 _HEAD = state.TABLE.fields["discards"][1]  # type: ignore[index]
 
 
@@ -134,25 +135,29 @@ class Match:
 
     def deals(self, begin: int, end: int, rows: int) -> Iterator[Batch]:
         """Plays the trials in slices of at most `rows` rounds, which may end within a game."""
-        table = blank_table()
-        _bytes_of(table)[:_HEAD] = self._head
-        table.number, table.end = (trial * self.job.setup.seatings for trial in (begin, end))
+        memory = np.empty(1, _TABLE)
+        memory.view(np.uint8)[:_HEAD] = self._head
+        table = memory[0]
+        # Fields by name, since a record's attributes are slow enough to show in a sweep.
+        table["number"], table["end"] = (trial * self.job.setup.seatings for trial in (begin, end))
         callbacks = self._attach_python(table)
-        output = table.output
-        while table.number < table.end:
+        output = memory["output"][0]
+        while table["number"] < table["end"]:
             room = self._room(rows)
             if self._trace:
-                output.turn_address, output.turn_capacity = room.turns.ctypes.data, len(room.turns)
-                output.showdown_address = room.showdowns.ctypes.data
+                output["turn_address"] = room.turns.ctypes.data
+                output["turn_capacity"] = len(room.turns)
+                output["showdown_address"] = room.showdowns.ctypes.data
             self._loop(table, room.rounds, room.games, room.counts)
-            if table.outcome == state.FAILED:
+            if table["outcome"] == state.FAILED:
                 self._explain(table, callbacks.get((table.mover, table.question)))
+            rounds = output["rounds"]
             yield Batch(
-                room.rounds[: output.rounds],
-                room.games[: output.games],
-                room.counts[: output.rounds],
-                room.turns[: output.turns],
-                room.showdowns[: output.rounds],
+                room.rounds[:rounds],
+                room.games[: output["games"]],
+                room.counts[:rounds],
+                room.turns[: output["turns"]],
+                room.showdowns[:rounds],
             )
 
     def _room(self, rows: int) -> Batch:

@@ -56,6 +56,7 @@ class Feeder:
     def __init__(self, work: Work, workers: Workers) -> None:
         self._work, self._workers = work, workers
         self._size = 1
+        self._probing = True  # chunks are still far too small, so few should be asked for
 
     def chunks(self, begin: int, end: int) -> Iterator[Chunk]:
         """The trials from `begin` up to `end`, in order. Ends early once `work.stop` is set."""
@@ -63,9 +64,11 @@ class Feeder:
         try:
             while (begin < end or pending) and not self._work.stop.is_set():
                 slots = self._workers.slots
-                while begin < end and len(pending) < 2 * slots:
+                while begin < end and len(pending) < (
+                    min(slots, 2) if self._probing else 2 * slots
+                ):
                     # Smaller towards the end, so that the workers finish together.
-                    even = max(-(-(end - begin) // (2 * slots)), self._size // 8)
+                    even = max(-(-(end - begin) // (2 * slots)), self._size // 4)
                     size = min(self._size, even, end - begin)
                     pending.append(self._workers.submit(begin, begin + size))
                     begin += size
@@ -87,7 +90,8 @@ class Feeder:
         rows = [tallies.rows for tallies in chunk.tallies]
         seconds = self._workers.chunk_seconds
         seconds = max(seconds, min(seconds * len(rows), 1.0), _LEAST_A_JOB * len(rows))
-        growth = min(seconds / max(chunk.seconds, 1e-6), 32, self._workers.chunk_rows / max(rows))
+        growth = min(seconds / max(chunk.seconds, 1e-6), 100, self._workers.chunk_rows / max(rows))
         if work.rows:
             growth = min(growth, (1 << 11 if work.trace else 1 << 20) / sum(rows))
         self._size = max(1, int(trials * growth))
+        self._probing &= growth > 16
