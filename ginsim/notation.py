@@ -26,7 +26,11 @@ def card_list(cards: Cards) -> list[int]:
         mask = int(cards)
         if not 0 <= mask <= DECK:
             raise InputError(f"{mask} is not a set of cards: a mask runs from 0 to 2**52 - 1")
-        return [1 << index for index in range(52) if mask >> index & 1]
+        singles = []
+        while mask:
+            singles.append(mask & -mask)
+            mask &= mask - 1
+        return singles
     if isinstance(cards, str):
         words = cards.translate(_PLAIN).upper().replace("10", "T").split()
         return [_read_card(name, word) for word in words for name in re.findall("..?", word)]

@@ -11,10 +11,15 @@ from ginsim.core.cache import KernelCache
 F = TypeVar("F", bound=Callable[..., Any])
 
 # No reference counts and no division checks: nothing is allocated or raised in a turn.
-HOT = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+HOT: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
 # What strategies get: mistakes raise, as they would in Python.
-CHECKED = {"forceinline": True, "error_model": "python", "_nrt": True, "boundscheck": True}
-NOT_FROM_PYTHON = {"no_cpython_wrapper": True}
+CHECKED: dict[str, Any] = {
+    "forceinline": True,
+    "error_model": "python",
+    "_nrt": True,
+    "boundscheck": True,
+}
+NOT_FROM_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True}
 
 
 class Kernel(CPUDispatcher):
@@ -25,9 +30,11 @@ class Kernel(CPUDispatcher):
         return super().get_call_template(tuple(map(types.unliteral, args)), plain)
 
 
-def jit(function: Callable[..., Any], *, cache: bool, **options: Any) -> Any:
+def jit(
+    function: Callable[..., Any], *, cache: bool, kind: type[Kernel] = Kernel, **options: Any
+) -> Any:
     options = {"nopython": True, "no_cfunc_wrapper": True, "boundscheck": False, **options}
-    compiled = Kernel(py_func=function, locals={}, targetoptions=options)
+    compiled = kind(py_func=function, locals={}, targetoptions=options)
     if cache:
         compiled._cache = KernelCache(function.__module__, function.__qualname__)
     return compiled

@@ -14,7 +14,7 @@ from ginsim.engine import state
 from ginsim.engine.state import Array
 from ginsim.errors import InputError
 from ginsim.files.paths import check_writable, replacing
-from ginsim.notation import CARD_NAMES, split_melds
+from ginsim.notation import CARD_NAMES, hand_text, split_melds
 from ginsim.runs.job import Setup
 from ginsim.runs.match import Batch
 from ginsim.runs.plan import Chunk
@@ -61,29 +61,21 @@ def _player(code: int) -> int | None:
     return None if code == state.NOBODY else code
 
 
-def _text(cards: int) -> str:
-    names = []
-    while cards:
-        names.append(CARD_NAMES[(cards & -cards).bit_length() - 1])
-        cards &= cards - 1
-    return " ".join(names)
-
-
 def _round_line(setup: Setup, number: int, row: Line, showdown: Line, turns: list[Any]) -> Line:
     players = len(setup.players)
     from_first = ((row["first"] + place) % players for place in range(players))
     order = [player for player in from_first if showdown["hand"][player]]
     moves: list[list[Any]] = [[player, "pass"] for player in order[: showdown["passes"]]]
     for player, took, drawn, discard, knocked in turns:
-        moves.append([player, "take" if took else "draw", _text(drawn)])
-        moves.append([player, "knock" if knocked else "discard", *_text(discard).split()])
+        moves.append([player, "take" if took else "draw", hand_text(drawn)])
+        moves.append([player, "knock" if knocked else "discard", *hand_text(discard).split()])
 
     def by_player(value: Any) -> list[Any]:
         return [value(player) if player in order else None for player in range(players)]
 
     def melds(player: int) -> list[str]:
         kept = showdown["hand"][player] ^ showdown["layoffs"][player]
-        return [_text(meld) for meld in split_melds(*arrangement(kept))]
+        return [hand_text(meld) for meld in split_melds(*arrangement(kept))]
 
     return {
         "type": "round",
@@ -92,7 +84,7 @@ def _round_line(setup: Setup, number: int, row: Line, showdown: Line, turns: lis
         **({"table": row["table"]} if setup.tables > 1 else {}),
         "dealer": row["dealer"],
         "order": order,
-        "hands": by_player(lambda player: _text(showdown["start_hand"][player])),
+        "hands": by_player(lambda player: hand_text(showdown["start_hand"][player])),
         "upcard": CARD_NAMES[row["upcard"]],
         "moves": moves,
         "outcome": state.OUTCOMES[row["outcome"]],
@@ -101,7 +93,7 @@ def _round_line(setup: Setup, number: int, row: Line, showdown: Line, turns: lis
         "points": by_player(lambda player: row["points"] if player == row["winner"] else 0),
         "deadwood": by_player(lambda player: row["deadwood"][player]),
         "melds": by_player(melds),
-        "layoffs": by_player(lambda player: _text(showdown["layoffs"][player])),
+        "layoffs": by_player(lambda player: hand_text(showdown["layoffs"][player])),
     }
 
 

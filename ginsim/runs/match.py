@@ -97,7 +97,7 @@ class Match:
         for seat, entries in zip(table.seats, lineup, strict=False):
             seat["entries"] = [entry.address for entry in entries]
         self._counters = int(table.output.counters)
-        self._head = _bytes_of(table)[:_HEAD].copy()
+        self._head = table.base.view(np.uint8)[:_HEAD].copy()
         self._loop.compile(_loop_signature())
 
     def _set_table(self) -> Record:
@@ -206,7 +206,3 @@ class Match:
             f"{within} of seed {setup.seed}: --seed {setup.seed} --{unit}s {table.number + 1} "
             "shows it again"
         ) from error
-
-
-def _bytes_of(table: Record) -> Array:
-    return np.frombuffer(table.base, np.uint8)

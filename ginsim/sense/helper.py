@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from ginsim import notation, values
-from ginsim.core.cache import KernelCache
-from ginsim.core.jit import HOT, Kernel
+from ginsim.core.jit import HOT, Kernel, jit
 from ginsim.engine.view import View
 from ginsim.errors import InputError
 
@@ -56,17 +55,10 @@ def plain(name: str, given: Any) -> Any:
     return notation.hand(given)
 
 
-def _compiled(function: Callable[..., Any], inline: bool) -> Callable[..., Any]:
-    options = {"nopython": True, "no_cfunc_wrapper": True, "boundscheck": False, **HOT}
-    compiled = Helper(py_func=function, locals={}, targetoptions=options | {"forceinline": inline})
-    compiled._cache = KernelCache(function.__module__, function.__qualname__)
-    return compiled
-
-
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
-    return _compiled(function, inline=True)
+    return jit(function, cache=True, kind=Helper, **HOT)
 
 
 def large_helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """Called, not inlined, so that a strategy which uses it compiles quickly."""
-    return _compiled(function, inline=False)
+    return jit(function, cache=True, kind=Helper, **{**HOT, "forceinline": False})
