@@ -25,9 +25,10 @@ from ginsim.files.parquet import DiskRows
 from ginsim.files.paths import Place, as_path
 from ginsim.rules import Rules
 from ginsim.runs import columns
-from ginsim.runs.job import Job, Player
+from ginsim.runs.job import Job
 from ginsim.runs.match import Match
 from ginsim.runs.played import Played
+from ginsim.runs.player import Player
 
 _TRIALS_AT_ONCE = 4096
 _SETTING = re.compile(r"(\w+)=(.*?)(?=,\w+=|$)")  # in a strategy's label

@@ -15,9 +15,10 @@ from ginsim.files.folder import save
 from ginsim.files.paths import Place
 from ginsim.notation import hand_text
 from ginsim.rules import Rules
-from ginsim.runs.job import Player, Setup
+from ginsim.runs.job import Setup
 from ginsim.runs.plan import read_by
 from ginsim.runs.played import Played
+from ginsim.runs.player import Player
 from ginsim.runs.rows import Rows
 from ginsim.runs.tallies import By, Groups, add_into, frame_moments
 

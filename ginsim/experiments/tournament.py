@@ -18,8 +18,9 @@ from ginsim.files.folder import seed_for
 from ginsim.position import Position
 from ginsim.rules import RulesLike, as_rules
 from ginsim.runs import joint
-from ginsim.runs.job import Player, make_job, read_size
+from ginsim.runs.job import make_job, read_size
 from ginsim.runs.plan import Plan
+from ginsim.runs.player import Player
 from ginsim.runs.runner import Options, Played, play
 from ginsim.statistics import LEVEL, Estimate
 

@@ -17,9 +17,9 @@ from ginsim.errors import InputError
 from ginsim.experiments.result import Result, rules_arguments, strategy_arguments
 from ginsim.files.paths import Place
 from ginsim.runs import joint
-from ginsim.runs.job import Player
 from ginsim.runs.metrics import metrics_of
 from ginsim.runs.played import Played
+from ginsim.runs.player import Player
 from ginsim.statistics import LEVEL, UNMET_EVENTS, Estimate, critical_value
 
 _HISTORY_COLUMNS = ("generation", "mean", "low", "high", "n")

@@ -13,9 +13,10 @@ from ginsim import __version__
 from ginsim.engine.state import BEHAVIOUR_VERSION
 from ginsim.errors import InputError
 from ginsim.files.parquet import DiskRows, Part, stray_parts
-from ginsim.runs.job import Player, Setup
+from ginsim.runs.job import Setup
 from ginsim.runs.plan import Plan
 from ginsim.runs.played import Played
+from ginsim.runs.player import Player
 from ginsim.runs.tallies import Tallies
 
 FORMAT = 1

@@ -1,6 +1,5 @@
 """What is to be played: rules, strategies, seed and starting point."""
 
-import dataclasses
 import functools
 import secrets
 from collections.abc import Sequence
@@ -16,16 +15,7 @@ from ginsim.engine.tables import blank_table
 from ginsim.errors import InputError, about
 from ginsim.position import Position
 from ginsim.rules import Rules, RulesLike, as_rules
-
-
-@dataclass(frozen=True)
-class Player:
-    """What a result remembers of a strategy."""
-
-    label: str
-    spec: str | None  # the text that gives it again, if there is one
-    fingerprint: str
-    counters: tuple[str, ...]
+from ginsim.runs.player import Player
 
 
 @dataclass(frozen=True)
@@ -70,10 +60,7 @@ class Setup:
     def to_dict(self) -> dict[str, Any]:
         return {
             "rules": self.rules.to_dict(),
-            "players": [
-                {**dataclasses.asdict(player), "counters": list(player.counters)}
-                for player in self.players
-            ],
+            "players": [player.to_dict() for player in self.players],
             "seed": self.seed,
             "plays_games": self.plays_games,
             "mirrored": self.mirrored,
@@ -84,10 +71,9 @@ class Setup:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Setup":
-        players = (Player(**{**p, "counters": tuple(p["counters"])}) for p in stored["players"])
         rebuilt: dict[str, Any] = {
             "rules": Rules(**stored["rules"]),
-            "players": tuple(players),
+            "players": tuple(map(Player.from_dict, stored["players"])),
             "scores": tuple(stored["scores"]),
             "start": Position(**stored["start"]) if stored["start"] else None,
         }
@@ -122,7 +108,7 @@ def make_job(
             raise InputError("give the first upcard in the position, not beside start=")
         with about("start"):
             start.write(blank_table().start, played)
-    described = {each: Player(each.label, each.spec, *each.inspect()) for each in set(seated)}
+    described = {each: Player.of(each) for each in set(seated)}
     players = tuple(described[each] for each in seated)
     scored = _read_scores(scores, played)
     with about("upcard"):
