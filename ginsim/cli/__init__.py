@@ -2,14 +2,25 @@
 
 import os
 import sys
+import warnings
 from typing import Any, NoReturn
 
+from ginsim import signals
 from ginsim.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
 def main() -> None:
+    with signals.ending_as_ctrl_c(), warnings.catch_warnings():
+        warnings.showwarning = _show_warning
+        try:
+            _run()
+        except KeyboardInterrupt:
+            _leave()
+
+
+def _run() -> NoReturn:
     import typer
 
     from ginsim.cli.app import app
@@ -19,32 +30,43 @@ def main() -> None:
         status = app(prog_name="ginsim", standalone_mode=False)
     except InputError as error:
         _refuse(str(error))
-    except (KeyboardInterrupt, typer.Abort):
+    except typer.Abort:
         status = INTERRUPTED
     except Exception as error:
         # typer's usage errors have moved between its releases; all have these two.
         if not hasattr(error, "format_message") or not hasattr(error, "exit_code"):
             raise
         _refuse(f"{error.format_message().rstrip('.')}. See ginsim --help")
-    if status == INTERRUPTED:
-        _leave(INTERRUPTED)
+    if status == INTERRUPTED or signals.received():
+        _leave()
     sys.exit(status if isinstance(status, int) else 0)
 
 
+def _say(text: str) -> None:
+    print("ginsim:", " ".join(text.splitlines()), file=sys.stderr)
+
+
 def _refuse(reason: str) -> NoReturn:
-    print("ginsim:", " ".join(reason.splitlines()), file=sys.stderr)
+    _say(reason)
     sys.exit(BAD_INPUT)
 
 
-def _leave(status: int) -> NoReturn:
-    """Exits without waiting for threads that are deep in a chunk."""
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status)
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    _say(f"warning: {message}")
+
+
+def _leave() -> NoReturn:
+    """Exits as interrupted, without waiting for threads that are deep in a chunk."""
+    number = signals.received()
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(128 + number if number else INTERRUPTED)
 
 
 def _leave_on_lost_interrupt(unraisable: Any) -> None:
     # Ctrl-C that lands in one of LLVM's callbacks would be printed and then ignored.
     if issubclass(unraisable.exc_type, KeyboardInterrupt):
-        _leave(INTERRUPTED)
+        _leave()
     sys.__unraisablehook__(unraisable)

@@ -7,21 +7,20 @@ import zlib
 from pathlib import Path
 from typing import Any, Self
 
-import filelock
-
 from ginsim.errors import InputError
+from ginsim.files.locks import LOCK, MARKER, locked
 from ginsim.files.manifest import MANIFEST, PROGRESS, Manifest, Progress
 from ginsim.files.parquet import TABLES, DiskRows, Encoder, Part, part_name, stray_parts
-from ginsim.files.paths import Place, as_path, draft_in, is_draft
+from ginsim.files.paths import Place, as_path, cannot_write, drafting, is_draft, make_folder
 from ginsim.runs.job import choose_seed
 from ginsim.runs.plan import Plan
 from ginsim.runs.played import Played
 from ginsim.runs.rows import MemoryRows
 from ginsim.runs.tallies import Tallies
+from ginsim.signals import ending_as_ctrl_c
 
-LOCK = ".lock"
 SEARCH_LOG = "tuning-search.json"  # a tuning writes it before its run begins
-_LITTER = (LOCK, SEARCH_LOG, ".DS_Store", "Thumbs.db", "desktop.ini")
+_LITTER = (LOCK, MARKER, SEARCH_LOG, ".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def seed_for(seed: Any, out: Place | None) -> int:
@@ -58,14 +57,13 @@ class Folder:
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as exits:
+            exits.enter_context(ending_as_ctrl_c())
             try:
                 self._inspect()
                 if not self.progress.finished:  # which may then be read-only
                     self._claim(exits)
             except OSError as error:
-                raise InputError(
-                    f"cannot write {self.path}: {error.strerror or error}; choose another place"
-                ) from None
+                raise cannot_write(self.path, error) from None
             DiskRows(self.path, self.manifest.plan, self.progress.parts).verify()
             self._exits = exits.pop_all()
         return self
@@ -100,14 +98,9 @@ class Folder:
     def _claim(self, exits: contextlib.ExitStack) -> None:
         for folder in reversed([self._place, *self._place.parents]):
             if not folder.exists():
-                folder.mkdir(exist_ok=True)
                 exits.callback(_remove_if_empty, folder)
-        try:
-            exits.enter_context(filelock.FileLock(self._place / LOCK, timeout=0))
-        except filelock.Timeout:
-            raise InputError(
-                f"another run is writing {self.path}: wait for it, or choose another folder"
-            ) from None
+                make_folder(folder)
+        exits.enter_context(locked(self._place))
         if not self._inspect():  # again, as another run may have come and gone
             exits.callback(self._undo_if_unused)
             self._write(MANIFEST, self.manifest.to_bytes())
@@ -148,22 +141,16 @@ class Folder:
 
     def _write(self, name: str, data: Any) -> None:
         """Whole or not at all. Drafts stay out of the tables' folders, which other tools read."""
-        draft, path = draft_in(self._place), self._place / name
+        path = self._place / name
         try:
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            path.parent.mkdir(exist_ok=True)
-            draft.replace(path)
+            make_folder(path.parent)
+            with drafting(path, self._place) as draft:
+                draft.write_bytes(data)
         except OSError as error:
             raise InputError(
                 f"cannot write {self.path / name}: {error.strerror or error}. Make room or put "
                 "that right, and run it again: it goes on from what is stored"
             ) from None
-        finally:
-            with contextlib.suppress(OSError):
-                draft.unlink()
 
 
 def _remove_if_empty(folder: Path) -> None:

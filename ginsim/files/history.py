@@ -4,7 +4,8 @@ import contextlib
 import json
 import os
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from ginsim.core.melds import arrangement
 from ginsim.engine import state
 from ginsim.engine.state import Array
 from ginsim.errors import InputError
-from ginsim.files.paths import check_writable, replacing
+from ginsim.files.paths import cannot_write, check_writable, replacing
 from ginsim.notation import CARD_NAMES, hand_text, split_melds
 from ginsim.runs.job import Setup
 from ginsim.runs.match import Batch
 from ginsim.runs.plan import Chunk
 
 FORMAT = 1
+_LONGEST_HEADER = 1 << 20
 
 Line = dict[str, Any]
 
@@ -97,21 +99,41 @@ def _round_line(setup: Setup, number: int, row: Line, showdown: Line, turns: lis
     }
 
 
+def _is_replaceable(path: Path) -> bool:
+    """It is missing, empty or one of ginsim's histories. Other tools' files have headers too."""
+    try:
+        with path.open("rb") as file:
+            first = file.readline(_LONGEST_HEADER)
+        if not first:
+            return True
+        header = json.loads(first)
+        return header["type"] == "header" and {"ginsim", "rules", "seed"} <= header.keys()
+    except FileNotFoundError:
+        return True
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    except (LookupError, TypeError, ValueError, RecursionError):
+        return False
+
+
 class HistoryWriter(contextlib.ExitStack):
     """Writes batches in order. The file appears at the end, and replaces only another history."""
 
     def __init__(self, path: str | os.PathLike[str], setup: Setup) -> None:
         super().__init__()
         self._setup, self._rounds = setup, 0
-        target = check_writable(path)
-        if target.exists():
-            with target.open("rb") as file:
-                start = file.read(64)
-            if start and b'"type": "header"' not in start:
-                raise InputError(f"{target} exists and is not a history file: choose another name")
-        draft = self.enter_context(replacing(target))
-        self._file = self.enter_context(draft.open("w", encoding="utf-8"))
-        self._file.write(json.dumps(header_line(setup)) + "\n")
+        self._path = check_writable(path)
+        if not _is_replaceable(self._path):
+            raise InputError(f"{self._path} exists and is not a history file: choose another name")
+        self._path = self._path.absolute()  # a strategy may change directory
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as opening:
+            draft = opening.enter_context(replacing(self._path))
+            self._file = opening.enter_context(draft.open("w", encoding="utf-8"))
+            self._file.write(json.dumps(header_line(self._setup)) + "\n")
+            self.push(opening.pop_all())
+        return self
 
     def add(self, chunk: Chunk) -> None:
         self.write(chunk.batches[0])

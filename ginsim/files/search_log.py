@@ -3,16 +3,15 @@
 import contextlib
 import json
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-import filelock
-
 from ginsim.errors import InputError
-from ginsim.files.folder import LOCK, SEARCH_LOG, Folder, seed_for
+from ginsim.files.folder import SEARCH_LOG, Folder, seed_for
+from ginsim.files.locks import locked
 from ginsim.files.manifest import Manifest
-from ginsim.files.paths import Place, as_path, cannot_write, replacing
+from ginsim.files.paths import Place, as_path, replacing
 from ginsim.runs.plan import Plan
+from ginsim.signals import ending_as_ctrl_c
 
 
 class SearchLog:
@@ -49,7 +48,7 @@ class SearchLog:
         if self._plan is None or len(self.generations) < self._plan.details["generations"]:
             with Folder(folder, plan):
                 pass
-        with _locked(folder):
+        with ending_as_ctrl_c(), locked(folder):
             self._read()
             if self._plan and (found := Manifest.new(self._plan, False, folder).difference(plan)):
                 raise InputError(
@@ -65,21 +64,3 @@ class SearchLog:
             document = {"plan": self._plan.to_dict(), "generations": self.generations}
             with replacing(self._path) as draft:
                 draft.write_text(json.dumps(document), encoding="utf-8")
-
-
-@contextlib.contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    lock = filelock.FileLock(folder / LOCK, timeout=0)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except filelock.Timeout:
-        raise InputError(
-            f"another run is writing {folder}: wait for it, or choose another folder"
-        ) from None
-    except OSError as error:
-        raise cannot_write(folder, error) from None
-    try:
-        yield
-    finally:
-        lock.release()

@@ -3,9 +3,7 @@
 import contextlib
 import dataclasses
 import os
-import signal
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, TypedDict, Unpack
@@ -22,6 +20,7 @@ from ginsim.runs.played import Played
 from ginsim.runs.rows import MemoryRows
 from ginsim.runs.tallies import Tallies
 from ginsim.runs.workers import Feeder, Threads, Workers, all_cores
+from ginsim.signals import ctrl_c_sets, ending_as_ctrl_c
 
 # Rounds a thread from which a line-up gets a loop of its own, which takes a second or two to
 # compile, and for built-ins is kept.
@@ -60,6 +59,7 @@ def play(
     """Plays the plan's trials, or up to `goal`. Ctrl-C returns early, with `interrupted` set.
 
     With `out`, it goes on from what the folder holds, and the rows are there whatever `keep` is.
+    SIGTERM and SIGHUP stop it in the same way, and end the process once its files are whole.
     """
     for name in options.keys() - Options.__annotations__.keys():
         raise unknown("option", name, ["rounds", "games", "seed", *Options.__annotations__])
@@ -67,7 +67,7 @@ def play(
     threads = all_cores() if threads is None else values.whole("threads", threads, 1, 1024)
     played = Played(plan, [Tallies() for _ in jobs])
     sinks: list[Sink] = []
-    with contextlib.ExitStack() as stack:
+    with ending_as_ctrl_c(), contextlib.ExitStack() as last, contextlib.ExitStack() as stack:
         folder = writer = recorder = None
         if (out := options.get("out")) is not None:
             folder = stack.enter_context(Folder(out, plan))
@@ -81,18 +81,20 @@ def play(
             played.rows = rows = MemoryRows(plan)
             sinks.append(rows)
         if history is not None:
-            writer = stack.enter_context(HistoryWriter(history, plan.setups[0]))
+            writer = HistoryWriter(history, plan.setups[0])
             sinks.append(writer)
         wants_rows = bool(sinks) or (folder is not None and folder.manifest.has_rows)
         trace = plan.turns or history is not None
         work = Work(plan, jobs, rows=wants_rows, trace=trace, specialise=False)
         workers = _hire(work, threads, 0 if goal else plan.trials - played.trials, options, stack)
+        last.enter_context(ctrl_c_sets(work.stop))  # until the files are closed
+        if writer:
+            stack.enter_context(writer)
         if folder and not folder.progress.finished:
             recorder = Recorder(folder, played, workers.slots)
             stack.callback(recorder.close)
             sinks.append(recorder)
         show = stack.enter_context(_progress_bar(plan, options.get("progress")))
-        stack.enter_context(_ctrl_c_sets(work.stop))
 
         feeder = Feeder(work, workers)
         if writer and played.trials:  # a history starts from the first round
@@ -159,20 +161,6 @@ def _is_long(work: Work, trials: int, threads: int) -> bool:
     rounds = len(work.jobs) * trials * setup.seatings * (_ROUNDS_A_GAME if setup.plays_games else 1)
     lineups = {tuple(each.decisions for each in job.strategies) for job in work.jobs}
     return rounds >= SPECIALISE_FROM * threads * len(lineups)
-
-
-@contextlib.contextmanager
-def _ctrl_c_sets(stop: threading.Event) -> Iterator[None]:
-    """Turns Ctrl-C into a flag, so that it never lands halfway through recording a chunk."""
-    in_main = threading.current_thread() is threading.main_thread()
-    if not in_main or not callable(signal.getsignal(signal.SIGINT)):
-        yield
-        return
-    previous = signal.signal(signal.SIGINT, lambda *_: stop.set())
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
 
 
 @contextlib.contextmanager
