@@ -12,6 +12,7 @@ import numpy as np
 from ginsim.engine.state import Array
 from ginsim.runs.job import Setup
 from ginsim.runs.match import Batch
+from ginsim.runs.tallies import EXACT_FLOATS
 
 WINS = ("even_wins", "decided")
 MARGIN = ("margin",)
@@ -33,9 +34,13 @@ def by_trial(setup: Setup, batch: Batch, features: Sequence[str]) -> list[Array]
 
 
 def products(features: Sequence[Array]) -> Array:
-    """The sums of products of a constant 1 and all the jobs' features. Exact, in floats."""
+    """The sums of products of a constant 1 and all the jobs' features."""
     matrix = np.array([np.ones(len(features[0])), *features])
-    return (matrix @ matrix.T).astype(np.int64)
+    sums = matrix @ matrix.T
+    if sums.diagonal().max() < EXACT_FLOATS:
+        return sums.astype(np.int64)
+    whole = matrix.astype(np.int64).astype(object)
+    return whole @ whole.T
 
 
 def totals(sums: Array) -> Array:
@@ -45,4 +50,5 @@ def totals(sums: Array) -> Array:
 def covariance(sums: Array) -> Array:
     """Of the features' totals."""
     trials, total = int(sums[0, 0]), totals(sums)
-    return (sums[1:, 1:] - np.outer(total, total) / trials) * trials / max(trials - 1, 1)
+    spread = sums[1:, 1:].astype(np.float64) - np.outer(total, total) / trials
+    return spread * trials / max(trials - 1, 1)

@@ -1,4 +1,8 @@
-"""Tallies: whole-number sums that add up across chunks, from which every estimate is made."""
+"""Tallies: whole-number sums that add up across chunks, from which every estimate is made.
+
+A chunk's sums are made in floats or int64 where those are exact, and added up in Python's
+integers, which cannot overflow.
+"""
 
 import functools
 import itertools
@@ -39,6 +43,7 @@ GAME_FEATURES = (
     *_SIDES,
 )
 _ENDINGS = math.prod(tally.ENDINGS)
+EXACT_FLOATS = 2**53  # floats hold every whole number below this
 _NO_GROUPS = np.empty(0, np.int64)
 
 
@@ -81,13 +86,34 @@ def _no_pairs_of_endings() -> Array:
 
 def round_moments(setup: Setup, rows: Array, groups: Array = _NO_GROUPS, count: int = 1) -> Array:
     """The moments of each of `count` groups."""
+    moments = _float_moments(setup, rows, groups, count)
+    # No partial sum of products exceeds the sums of squares, so those tell if all was exact.
+    inexact = np.flatnonzero(moments.max(axis=1) >= EXACT_FLOATS)
+    if not len(inexact):
+        return moments.astype(np.int64)
+    moments[inexact, : 3 * WIDTH] = 0
+    exact = moments.astype(np.int64).astype(object)
+    for group in inexact:
+        features = _trial_features(setup, rows[groups == group] if len(groups) else rows)
+        exact[group, : 3 * WIDTH] = plain_moments(features)[: 3 * WIDTH]
+    return exact
+
+
+def _float_moments(setup: Setup, rows: Array, groups: Array, count: int) -> Array:
     moments, pending = np.zeros((count, MOMENTS)), np.zeros((count, WIDTH))
     lookup = _lookup(setup.rules.players_in_round)
     if len(groups) or not _has_lone_rows(setup):
         tally.add_moments(rows, int(setup.mirrored), groups, lookup, moments, pending)
     else:
         tally.add_lone_moments(rows, lookup, moments, _no_endings())
-    return moments.astype(np.int64)
+    return moments
+
+
+def _trial_features(setup: Setup, rows: Array) -> Array:
+    """A row for each of the rounds' features, a column for each trial."""
+    places, trials = pd.factorize(rows["number"] // setup.seatings)
+    moments = _float_moments(setup, rows, np.asarray(places, np.int64), len(trials))
+    return moments[:, :WIDTH].T.astype(np.int64)
 
 
 def grouped_moments(
@@ -145,6 +171,9 @@ def _counter_features(setup: Setup, batch: Batch) -> Array:
 
 
 def _cross(one: Array, other: Array) -> Array:
+    largest = max(int(abs(each).max(initial=0)) for each in (one, other))
+    if largest**2 * one.shape[1] >= 2**63:
+        one, other = one.astype(object), other.astype(object)
     return np.array([np.einsum("ij,ij->i", one, other), one @ other[0], other @ one[0]])
 
 
@@ -199,7 +228,12 @@ class Tallies:
             tally.add_lone_cross_moments(*both, cross, _no_pairs_of_endings())
         else:
             tally.add_cross_moments(*both, int(setup.mirrored), cross)
-        self.cross["rounds"] = cross.astype(np.int64)
+        # Only a feature with a sign can cancel, and none outgrows `points` times the players.
+        if abs(cross).max() * MAX_PLAYERS**2 >= EXACT_FLOATS:
+            mine = _trial_features(setup, batch.rounds)
+            self.cross["rounds"] = _cross(mine, _trial_features(baseline, theirs.rounds))
+        else:
+            self.cross["rounds"] = cross.astype(np.int64)
         if setup.plays_games:
             mine = game_features(setup, batch.games)
             self.cross["games"] = _cross(mine, game_features(baseline, theirs.games))
@@ -232,10 +266,10 @@ class Tallies:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Tallies":
         return cls(
-            {name: np.array(sums) for name, sums in stored["sums"].items()},
-            {name: np.array(sums) for name, sums in stored["cross"].items()},
+            {name: np.array(sums, object) for name, sums in stored["sums"].items()},
+            {name: np.array(sums, object) for name, sums in stored["cross"].items()},
             {
-                tuple(by): {tuple(key): np.array(sums) for key, sums in groups}
+                tuple(by): {tuple(key): np.array(sums, object) for key, sums in groups}
                 for by, groups in stored["groups"]
             },
         )
@@ -243,4 +277,4 @@ class Tallies:
 
 def add_into(sums: dict[Any, Array], more: dict[Any, Array]) -> None:
     for key, part in more.items():
-        sums[key] = sums.get(key, 0) + part
+        sums[key] = sums.get(key, 0) + part.astype(object, copy=False)
