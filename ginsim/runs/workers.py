@@ -2,10 +2,10 @@
 
 import collections
 import concurrent.futures
-import os
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+from ginsim.machine import all_cores as all_cores
 from ginsim.runs.match import Abandoned
 from ginsim.runs.plan import Chunk, Work
 
@@ -22,12 +22,6 @@ class Workers(Protocol):
         """A future of the chunk, with `result(timeout)` and `cancel()`."""
 
     def close(self) -> None: ...
-
-
-def all_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class Threads:
