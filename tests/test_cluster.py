@@ -1,5 +1,6 @@
 """Against real `dask scheduler` and `dask worker` processes, on the loopback address."""
 
+import asyncio
 import contextlib
 import json
 import socket
@@ -233,6 +234,28 @@ def test_losing_a_worker_then_all_workers_then_the_scheduler(tmp_path, monkeypat
         assert_frame_equal(
             gs.simulate(PAIR, rounds=60_000, out=tmp_path / name).rounds, whole.rounds
         )
+
+
+def test_an_adaptive_cluster_with_no_workers_starts_one(monkeypatch, capsys):
+    local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=0, threads_per_worker=1, **local) as idle,
+        distributed.Client(idle, set_as_default=False) as client,
+    ):
+        monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 2)
+        with pytest.raises(gs.InputError, match="has no workers"):
+            gs.simulate(PAIR, client=client)
+        start_worker = distributed.Nanny.start_unsafe
+
+        async def after_a_queue(nanny):
+            await asyncio.sleep(2.5)
+            return await start_worker(nanny)
+
+        monkeypatch.setattr(distributed.Nanny, "start_unsafe", after_a_queue)
+        idle.adapt(minimum=0, maximum=1, interval="50ms")
+        found = gs.simulate(PAIR, rounds=2000, seed=1, client=client)
+    assert figures(found) == figures(gs.simulate(PAIR, rounds=2000, seed=1))
+    assert capsys.readouterr().err.count("Waiting for the cluster's workers") == 1
 
 
 @pytest.mark.parametrize("listens", [False, True])

@@ -4,6 +4,7 @@ import asyncio
 import concurrent.futures
 import contextlib
 import logging
+import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -53,7 +54,9 @@ class Cluster:
         self._task = _remote_task()
         self._prepared: dict[str, Any] = {}
         self._work: Any = None
+        self._summons: Any = None
         self._checked_at = self._manned_at = time.monotonic()
+        self._told_of_waiting = False
         self.slots = 1
 
     def _connect(self, address: Any) -> Any:
@@ -82,8 +85,11 @@ class Cluster:
         return client
 
     def wait_for_workers(self) -> None:
-        while not self._check():
-            time.sleep(_POLL_SECONDS)
+        if not self._check():
+            with self._explained():  # an adaptive cluster starts workers only for waiting tasks
+                self._summons = self._client.submit(int, key=f"ginsim-summons-{self._token}")
+            while not self._check():
+                time.sleep(_POLL_SECONDS)
         with self._explained():
             found = self._client.get_versions()
         # Functions travel as bytecode, which only the same Python can read.
@@ -156,14 +162,23 @@ class Cluster:
             self._manned_at = self._checked_at
             self.slots = sum(threads.values()) if self._compiled else len(threads)
         elif self._checked_at - self._manned_at > PATIENCE_SECONDS:
-            raise ClusterError(
-                f"the scheduler at {self._address} has no workers: start some with "
-                f"`dask worker {self._address}`"
-            )
+            self._refuse_unless_workers_are_coming()
         for address in threads.keys() - self._prepared.keys() if self._work else ():
             where = {"workers": [address], "allow_other_workers": True}
             self._prepared[address] = self._submit("prepare", 0, 0, **where)
         return bool(threads)
+
+    def _refuse_unless_workers_are_coming(self) -> None:
+        """Those that the client's cluster has asked for may wait in a batch queue for hours."""
+        if not getattr(self._client.cluster, "plan", None):
+            raise ClusterError(
+                f"the scheduler at {self._address} has no workers: start some with "
+                f"`dask worker {self._address}`, or pass client=Client(cluster) to wait for a "
+                "cluster's own"
+            )
+        if not self._told_of_waiting:
+            self._told_of_waiting = True
+            print("Waiting for the cluster's workers to start. Ctrl-C stops.", file=sys.stderr)
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -185,7 +200,8 @@ class Cluster:
             ) from None
 
     def close(self) -> None:
-        self._work, self._prepared = None, {}  # Dask frees what no future refers to
+        self._work = self._summons = None  # Dask frees what no future refers to
+        self._prepared = {}
         self._exits.close()
 
 
