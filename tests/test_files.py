@@ -9,6 +9,7 @@ import pytest
 
 import ginsim as gs
 from ginsim.files.locks import MARKER, locked
+from ginsim.files.paths import check_replaceable
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, permissions and flock")
 
@@ -57,6 +58,16 @@ def test_a_history_replaces_only_a_history(theirs, tmp_path):
     with pytest.raises(gs.InputError, match="is not a history file"):
         gs.simulate(rounds=2, history=path)
     assert path.read_bytes() == theirs and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("name", ["plot.png", "plot.svg", "plot.pdf", "report.html"])
+def test_plots_and_reports_are_told_from_other_files(name, tmp_path):
+    path = tmp_path / name
+    WRITERS.get(name, WRITERS["plot.svg"])(path)
+    check_replaceable(path)
+    path.write_bytes(path.read_bytes()[:16] + b"someone's own")
+    with pytest.raises(gs.InputError, match="exists and is not"):
+        check_replaceable(path)
 
 
 @posix

@@ -1,5 +1,7 @@
 """The `ginsim` command. Commands parse, call and print, and import the rest when they run."""
 
+import codecs
+import io
 import os
 import sys
 import warnings
@@ -9,9 +11,14 @@ from ginsim import signals
 from ginsim.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
+_IN_ASCII = str.maketrans({"─": "-", "±": "+/-", "×": "x"})
 
 
 def main() -> None:
+    codecs.register_error("ginsim", _in_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="ginsim")
     with signals.ending_as_ctrl_c(), warnings.catch_warnings():
         warnings.showwarning = _show_warning
         try:
@@ -40,6 +47,12 @@ def _run() -> NoReturn:
     if status == INTERRUPTED or signals.received():
         _leave()
     sys.exit(status if isinstance(status, int) else 0)
+
+
+def _in_ascii(error: Any) -> tuple[str, int]:
+    """What to print for characters that the console's encoding lacks."""
+    plain = error.object[error.start : error.end].translate(_IN_ASCII)
+    return plain.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def _say(text: str) -> None:

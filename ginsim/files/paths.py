@@ -15,6 +15,10 @@ from ginsim.signals import ending_as_ctrl_c
 
 Place = str | os.PathLike[str]
 
+# What each says of itself, near its start or its end.
+_REPORT = ("one of ginsim's reports", b"<footer>Report written by ginsim ")
+_FIGURE = ("a plot", b"https://matplotlib.org")
+_END_BYTES = 1 << 20
 # How file systems say that they cannot sync, and Windows that a folder cannot be opened.
 _CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.EBADF, errno.EACCES)
 
@@ -42,6 +46,22 @@ def check_writable(given: Place) -> Path:
     except OSError as error:
         raise cannot_write(path, error) from None
     return path
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuses a figure or a report that would take the place of another program's file."""
+    kind, mark = _REPORT if path.suffix.lower().startswith(".htm") else _FIGURE
+    try:
+        with path.open("rb") as file:
+            ends = file.read(_END_BYTES)
+            file.seek(max(file.seek(0, os.SEEK_END) - _END_BYTES, 0))
+            ends += file.read()
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    if ends and mark not in ends:
+        raise InputError(f"{path} exists and is not {kind}: choose another name, or delete it")
 
 
 def cannot_write(path: Path, error: OSError) -> InputError:

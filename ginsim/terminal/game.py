@@ -11,7 +11,7 @@ from ginsim.engine.state import MAX_PLAYERS
 from ginsim.errors import InputError, StrategyError
 from ginsim.files.history import HistoryWriter, batch_lines
 from ginsim.rules import Rules
-from ginsim.runs.job import Job, choose_seed, make_job, read_size
+from ginsim.runs.job import choose_seed, make_job, read_size
 from ginsim.runs.match import Batch, Match
 from ginsim.terminal.person import Person, Quit
 from ginsim.terminal.screen import Screen, say
@@ -32,12 +32,13 @@ def play_at_terminal(
     person = Person()
     job = make_job([person.strategy(), *others], rules, choose_seed(seed), plays_games)
     person.screen = Screen(job.setup)
+    match = Match(job, trace=True)  # compiles, before there is a draft to leave behind
     stopped: BaseException | None = None
     with contextlib.suppress(Quit), contextlib.ExitStack() as files:
         writer = files.enter_context(HistoryWriter(history, job.setup)) if history else None
         finished = 0
         try:
-            for batch in _deals(job, count, person):
+            for batch in _deals(match, count, person):
                 finished += 1
                 if writer:
                     writer.write(batch)
@@ -66,8 +67,8 @@ def _seat(opponents: Sequence[StrategyLike], rules: Rules) -> list[Strategy]:
     return others
 
 
-def _deals(job: Job, count: int, person: Person) -> Iterator[Batch]:
-    match, setup = Match(job, trace=True), job.setup
+def _deals(match: Match, count: int, person: Person) -> Iterator[Batch]:
+    setup = match.job.setup
     person.screen.welcome()
     for batch in match.deals(0, count, rows=setup.tables):
         yield batch
