@@ -6,7 +6,7 @@ from ginsim.authoring.lookup import strategy
 from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import DECK
 from ginsim.engine.view import View
-from ginsim.errors import InputError, Interrupted, StrategyError
+from ginsim.errors import InputError, InputWarning, Interrupted, StrategyError
 from ginsim.experiments.advise import Advice, advise
 from ginsim.experiments.check import StrategyCheck, check_strategy
 from ginsim.experiments.compare import Comparison, compare

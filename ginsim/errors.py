@@ -1,15 +1,32 @@
-"""The errors that users are meant to read. Each is one line with the cause and the fix."""
+"""The errors and warnings that users read. Each is one line with the cause and the fix."""
 
 import contextlib
 import difflib
+import inspect
+import reprlib
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
+
+_LONGEST_MESSAGE = 1500
+_LONGEST_QUOTED = 80
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = _LONGEST_QUOTED
 
 
 class InputError(ValueError):
     """Something asked for cannot be done as given."""
 
     keys: tuple[str, ...] = ()  # the setting at fault, where known: a file's reader finds its line
+
+    def __str__(self) -> str:
+        # However large the value that a message repeats, the cause and the fix are at its ends.
+        text = super().__str__()
+        return text if len(text) <= _LONGEST_MESSAGE else _shortened(text, 500)
+
+
+class InputWarning(UserWarning):
+    """An input was read in one way, and may have been meant in another."""
 
 
 class StrategyError(InputError):
@@ -24,6 +41,27 @@ class Interrupted(KeyboardInterrupt):
         self.result = result
 
 
+def warn(message: str) -> None:
+    """An `InputWarning`, from the line of the user's that called ginsim."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "ginsim":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, InputWarning, stacklevel=level)
+
+
+def quoted(given: object) -> str:
+    """A user's value, short and on one line."""
+    try:
+        text = _BRIEF.repr(given)
+    except ValueError:  # Python writes out no more than some thousands of digits
+        return "a vast number"
+    return f"a {type(given).__name__}" if "\n" in text else _shortened(text, _LONGEST_QUOTED)
+
+
+def _shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]}...{text[-(most // 2) :]}"
+
+
 @contextlib.contextmanager
 def about(*keys: str) -> Iterator[None]:
     """Marks an error raised within as being about this setting, unless it is already marked."""
@@ -36,10 +74,11 @@ def about(*keys: str) -> Iterator[None]:
 
 def unknown(kind: str, name: object, known: Iterable[str], where: str = "") -> InputError:
     """The error for a name that is not among `known`, with the nearest that is."""
-    choices = list(known)
-    start = f"unknown {kind} {name!r}{where}"
+    choices = list(map(str, known))
+    start = f"unknown {kind} {quoted(name)}{where}"
     if not choices:
         return InputError(f"{start}: there are none")
-    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
+    typed = name[:_LONGEST_QUOTED] if isinstance(name, str) else quoted(name)
+    nearest = difflib.get_close_matches(typed.lower(), choices, n=1, cutoff=0.5)
     hint = f"did you mean {nearest[0]!r}? " if nearest else ""
     return InputError(f"{start}: {hint}Choose from {', '.join(choices)}")

@@ -1,6 +1,6 @@
 """Deadwood, arrangements and showdowns for hands given from Python."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,26 +63,34 @@ class Settlement:
     melds: list[list[int]]
     layoffs: list[int]
 
+    def __repr__(self) -> str:
+        melds = [[hand_text(meld) for meld in hand] for hand in self.melds]
+        return (
+            f"Settlement(outcome={self.outcome!r}, winner={self.winner}, points={self.points}, "
+            f"deadwood={self.deadwood}, melds={melds}, layoffs={[*map(hand_text, self.layoffs)]})"
+        )
+
 
 def settle(
-    hands: Sequence[Cards], rules: RulesLike = None, upcard: Cards | None = None
+    hands: Sequence[Cards] | Mapping[int, Cards],
+    rules: RulesLike = None,
+    upcard: Cards | None = None,
 ) -> Settlement:
     """Scores a knock by the first hand against the others, given in turn order.
 
     The knocker has discarded, unless it is big gin. `upcard` is the round's first, and is needed
     where it sets the limit.
     """
-    if (
-        isinstance(hands, str)
-        or not isinstance(hands, Sized)
-        or not 2 <= len(hands) <= state.MAX_PLAYERS
-    ):
+    listed = values.by_player("hands", hands)
+    if not 2 <= len(listed) <= state.MAX_PLAYERS:
         raise InputError("settle needs a list of two to four hands, the knocker's first")
-    masks = [checked_hand(each) for each in hands]
-    notation.hand(masks)
+    masks = [checked_hand(each) for each in listed]
+    notation.together(masks)
     played = as_rules(rules).replace(players=len(masks), table="all")
     if upcard is None and played.knock_limit == "upcard":
         raise InputError('these rules take the limit from the first upcard: add upcard="7S"')
+    if played.knock_limit == "upcard":
+        upcard = notation.upcard_text(upcard, "set knock_limit in the rules")
     table = new_table(played)
     table.seats["hand"][: len(masks)] = np.array(masks)
     big_gin = _is_big_gin(masks, played)
@@ -109,7 +117,10 @@ def knock_points(knockers: Any, defenders: Any, rules: RulesLike = None) -> Any:
 
     An undercut is negative. The limit and the multiplier are left to the caller.
     """
-    pairs = [np.asarray(hands) for hands in (knockers, defenders)]
+    try:
+        pairs = [np.asarray(hands) for hands in (knockers, defenders)]
+    except ValueError:  # lists of uneven lists
+        pairs = [np.array(None)]
     if any(h.ndim != 1 or h.dtype.kind not in "iu" or h.shape != pairs[0].shape for h in pairs):
         raise InputError("knock_points needs two arrays of masks, of the same length")
     mine, theirs = (np.array(hands, np.int64) for hands in pairs)

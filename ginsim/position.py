@@ -2,14 +2,14 @@
 
 import dataclasses
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ginsim import notation, values
 from ginsim.engine import state
 from ginsim.engine.state import Record
-from ginsim.errors import InputError
+from ginsim.errors import InputError, quoted
 from ginsim.notation import Cards, hand_text
 from ginsim.rules import Rules
 
@@ -18,7 +18,7 @@ from ginsim.rules import Rules
 class Position:
     """The cards as far as they are known. The rest are dealt at random in each trial.
 
-    hands: by player; a hand may be partial, and later hands may be left out.
+    hands: a list by player, or {player: hand}; a hand may be partial, or left out.
     pile: the discard pile from the bottom up, so that the last card is on offer.
     mover: whose turn it is.
     known: cards of `hands` that were taken from the pile in everyone's sight.
@@ -30,8 +30,8 @@ class Position:
     dealer: by default, worked out from the mover and the number of discards.
     """
 
-    hands: Sequence[Cards]
-    pile: Cards
+    hands: Sequence[Cards] | Mapping[int, Cards]
+    pile: Cards = ""
     mover: int = 0
     known: Cards = ""
     drawn: Cards = ""
@@ -41,11 +41,12 @@ class Position:
     dealer: int | None = None
 
     def __post_init__(self) -> None:
-        several = isinstance(self.hands, Iterable) and not isinstance(self.hands, str)
-        hands: Any = self.hands if several else [self.hands]
+        hands = values.by_player("hands", self.hands, absent="")
         tidy: dict[str, Any] = {"hands": tuple(hand_text(notation.hand(each)) for each in hands)}
-        for name in ("pile", "known", "drawn", "upcard", "discards"):
-            tidy[name] = hand_text(getattr(self, name))
+        for name in ("pile", "known", "drawn", "discards"):
+            given, ordered = getattr(self, name), name if name in ("pile", "discards") else ""
+            tidy[name] = "" if given is None else hand_text(notation.card_list(given, ordered))
+        tidy["upcard"] = notation.upcard_text(self.upcard, "set knock_limit in the rules")
         tidy["took"] = values.switch("took", self.took)
         tidy["mover"] = values.whole("mover", self.mover, 0, state.MAX_PLAYERS - 1)
         if self.dealer is not None:
@@ -62,14 +63,35 @@ class Position:
     @classmethod
     def from_text(cls, text: str) -> "Position":
         """From the fields as a JSON object, as `--start` takes them."""
+        names = [field.name for field in dataclasses.fields(cls)]
         try:
-            return cls(**json.loads(text))
-        except (json.JSONDecodeError, TypeError):
-            names = ", ".join(field.name for field in dataclasses.fields(cls))
+            fields = json.loads(text, object_pairs_hook=_without_repeats)
+        except InputError:
+            raise
+        except (ValueError, TypeError, RecursionError):
+            fields = None
+        if isinstance(fields, dict):
+            pairs = [
+                (values.choice("field", k, names, " of a position"), fields[k]) for k in fields
+            ]
+            if "hands" in (fields := _without_repeats(pairs)):
+                return cls(**fields)
+        raise InputError(
+            'a position is JSON such as {"hands": ["AS 2S 3S"], "pile": "7H KD"}, '
+            f"with fields from {', '.join(names)}"
+        )
+
+    def past(self) -> tuple[list[int], int, list[int]]:
+        """The pile as the mover found it, the first upcard, and every discard so far."""
+        if self.took and not self.drawn:
+            raise InputError("took is set but drawn is not: say which card was taken")
+        offered = notation.card_list(self.pile) + notation.card_list(self.drawn) * self.took
+        if not offered:
             raise InputError(
-                'a position is JSON such as {"hands": ["AS 2S 3S"], "pile": "7H KD"}, '
-                f"with fields from {names}"
-            ) from None
+                'the pile is empty: a position needs at least the card on offer, as in pile="7H"'
+            )
+        upcard = notation.card(self.upcard, "upcard") if self.upcard else offered[0]
+        return offered, upcard, notation.card_list(self.discards) or offered[offered[0] == upcard :]
 
     def write(self, start: Record, rules: Rules) -> None:
         """Checks the position against the rules, and fills in the engine's record of it."""
@@ -83,15 +105,9 @@ class Position:
         drawn = notation.card(self.drawn, "drawn") if self.drawn else 0
         hands[mover] |= drawn
         pile = notation.card_list(self.pile)
-        notation.hand([*hands, *pile])
-        if self.took and not drawn:
-            raise InputError("took is set but drawn is not: say which card was taken")
+        notation.together([*hands, *pile])
         taken = drawn if self.took else 0
-        offered = [*pile, taken] if taken else pile
-        if not offered:
-            raise InputError("the pile is empty: give at least the card on offer")
-        upcard = notation.card(self.upcard, "upcard") if self.upcard else offered[0]
-        discards = notation.card_list(self.discards) or offered[offered[0] == upcard :]
+        offered, upcard, discards = self.past()
         if discards[-1:] not in ([], offered[-1:]):
             raise InputError(
                 f"the last discard must be the card on offer, {hand_text(offered[-1])}"
@@ -165,6 +181,15 @@ class Position:
                 f"a pile of {len(pile)} leaves {max(stock, 0)} cards in the stock, where a turn "
                 f"needs {least}: give a smaller pile"
             )
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise InputError(f"the position gives {quoted(key)} twice: keep one")
+        found[key] = value
+    return found
 
 
 def _takes(offers: list[int], pile: list[int]) -> list[int]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ginsim import values
-from ginsim.errors import InputError
+from ginsim.errors import InputError, quoted
 
 _BONUS = (0, 1000, "")
 # field: lowest, highest, and the word that it takes instead of a number
@@ -184,11 +184,14 @@ def as_rules(given: RulesLike) -> Rules:
         return Rules()
     if isinstance(given, Rules):
         return given
-    if isinstance(given, Mapping):
-        fields = dict(given)
-        return Rules.preset(fields.pop("preset", "gin"), **fields)
+    if values.is_keyed(given):
+        fields = values.keyed("rules", given)
+        named_by = next((key for key in fields if values.folded(key) == "preset"), "preset")
+        return Rules.preset(fields.pop(named_by, "gin"), **fields)
     if not isinstance(given, str | os.PathLike):
-        raise InputError(f"rules must be a preset's name, a TOML file or gs.Rules, not {given!r}")
+        raise InputError(
+            f"rules must be a preset's name, a TOML file or gs.Rules, not {quoted(given)}"
+        )
     text = os.fspath(given)
     named = values.folded(text) in map(values.folded, PRESETS)
     if not named and (text.lower().endswith(".toml") or os.path.isfile(text)):

@@ -6,6 +6,7 @@ residuals of whole trials, since the rounds within a game or a mirrored pair are
 
 import functools
 import math
+import re
 from dataclasses import dataclass
 
 from scipy import special
@@ -36,8 +37,18 @@ class Estimate:
         parts = {"mean": self.mean, "low": self.low, "high": self.high}
         return {name: part if math.isfinite(part) else None for name, part in parts.items()}
 
+    def __float__(self) -> float:
+        return float(self.mean)
+
+    def __format__(self, spec: str) -> str:
+        """A number's format, such as ".2f" or ".1%", is for the mean and the interval's ends."""
+        if not re.search(r"[eEfFgGn%,_]$|\.\d+$", spec):  # no more than a width
+            return format(repr(self), spec)
+        low, high = (format(end, spec).strip() for end in (self.low, self.high))
+        return f"{self.mean:{spec}} ({low} to {high}, n={self.n:,})"
+
     def __repr__(self) -> str:
-        return f"{self.mean:.5g} ({self.low:.5g} to {self.high:.5g}, n={self.n:,})"
+        return format(self, ".5g")
 
 
 @dataclass(frozen=True)

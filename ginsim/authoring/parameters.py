@@ -2,6 +2,7 @@
 
 import json
 import numbers
+import os
 import zipfile
 from collections.abc import Iterable
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 from ginsim import values
 from ginsim.authoring.translation import digest_of
 from ginsim.engine.state import Array
-from ginsim.errors import InputError
+from ginsim.errors import InputError, quoted
 
 Parameter = bool | int | float | Array
 
@@ -30,7 +31,9 @@ def from_default(name: str, default: Any) -> Parameter:
     if isinstance(default, np.ndarray | list | tuple):
         array = _as_array(name, default)
         return coerce(name, array, array.astype(np.float32) if array.dtype == "f2" else array)
-    raise InputError(f"{name} must default to a number, a bool or a numpy array, not {default!r}")
+    raise InputError(
+        f"{name} must default to a number, a bool or a numpy array, not {quoted(default)}"
+    )
 
 
 def coerce(name: str, given: Any, like: Parameter) -> Parameter:
@@ -40,32 +43,35 @@ def coerce(name: str, given: Any, like: Parameter) -> Parameter:
     if isinstance(like, float):
         return values.real(name, given)
     if isinstance(like, int):
+        values.refuse_dotted_thousands(name, given, 1 << 63)
         number = values.as_whole(given)
         if number is None or abs(number) >= 1 << 63:
             raise InputError(
-                f"{name} must be a whole number, not {given!r} "
+                f"{name} must be a whole number, not {quoted(given)} "
                 f"(a parameter takes fractions when its default is written as {like}.0)"
             )
         return number
     array = _as_array(name, given)
     if array.ndim != like.ndim:
         raise InputError(f"{name} must be an array of {like.ndim} dimensions, not {array.ndim}")
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", over="ignore"):
         cast = np.array(array, dtype=like.dtype.newbyteorder("="), order="C")
-    if like.dtype.kind != "f" and not np.array_equal(cast, array):
+    rounded = like.dtype.kind == "f" and np.array_equal(np.isinf(cast), np.isinf(array))
+    if not rounded and not np.array_equal(cast, array):
         raise InputError(f"{name} must hold values that fit {like.dtype}, as its default does")
     cast.flags.writeable = False
     return cast
 
 
 def _as_array(name: str, given: Any) -> Array:
+    given = os.fspath(given) if isinstance(given, os.PathLike) else given
     try:
         if isinstance(given, str):
             given = np.load(given) if given.endswith(".npy") else json.loads(given)
         array = np.asarray(given)
     except (OSError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"{name}: cannot read {given}: {error}") from None
-    except ValueError:
+    except (ValueError, RecursionError):
         array = np.array(None)
     if array.dtype.kind not in "biuf" or array.ndim == 0:
         raise InputError(f"{name} must be an array of numbers, such as [1,2,3] or a .npy file")

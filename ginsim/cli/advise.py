@@ -20,6 +20,9 @@ def advise(
     discards: Annotated[
         str, Option(metavar="CARDS", help="Every discard in order, those since taken too.")
     ] = "",
+    knock_limit: Annotated[
+        str | None, Option(metavar="N", help="This round's limit; by default from the rules.")
+    ] = None,
     scores: Annotated[str | None, Option(metavar="A,B", help="The score, yours first.")] = None,
     rules: common.RulesName = "gin",
     settings: common.Settings = None,
@@ -31,7 +34,7 @@ def advise(
     """Rank the moves by expected points: the draw with ten cards, the discard with eleven."""
     played = common.read_rules(rules, settings)
     advice = gs.advise(
-        cards,
+        " ".join(cards),
         top,
         played,
         pile=pile,
@@ -39,6 +42,7 @@ def advise(
         taken=taken,
         upcard=upcard,
         discards=discards,
+        knock_limit=knock_limit,
         scores=scores,
         samples=samples,
         seed=seed,

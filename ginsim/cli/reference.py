@@ -16,7 +16,7 @@ def deadwood(
     as_json: common.Json = False,
 ) -> None:
     """Arrange a hand for the least deadwood. With 11 cards, also name the best discard."""
-    hand = gs.hand(cards)
+    hand = gs.hand(" ".join(cards))
     document = gs.arrange(hand).to_dict()
     if hand.bit_count() == 11:
         best = gs.best_discards(hand, hand)

@@ -15,7 +15,7 @@ from ginsim.core.rng import branch
 from ginsim.display import Sheet, Shown, with_interval
 from ginsim.engine.state import DISCARD, KNOCK, TAKE, Array
 from ginsim.engine.view import View
-from ginsim.errors import InputError
+from ginsim.errors import InputError, warn
 from ginsim.hands import arrange
 from ginsim.notation import Cards, card_list, hand_text
 from ginsim.position import Position
@@ -105,6 +105,7 @@ def advise(
     taken: Cards = "",
     upcard: Cards = "",
     discards: Cards = "",
+    knock_limit: int | str | None = None,
     scores: Sequence[int] | str | None = None,
     samples: int | str = 10_000,
     seed: int | None = None,
@@ -119,14 +120,22 @@ def advise(
     known: cards that the next player took from the pile and still holds.
     taken: the card of your hand that you have just taken from the pile.
     upcard, discards: as for `Position`. scores: yours first.
+    knock_limit: this round's, in place of what the rules or the upcard give.
     """
     count = values.whole("samples", samples, 100, 10_000_000)
     threads = all_cores() if threads is None else values.whole("threads", threads, 1, 1024)
     seed = choose_seed(seed)
+    top, known, taken = _as_text(top), _as_text(known), _as_text(taken)
+    pile, discards = _as_text(pile, "pile"), _as_text(discards, "discards")
+    upcard = notation.upcard_text(upcard, "give knock_limit (--knock-limit)")
+    if isinstance(hand, View) and any(each is not None for each in (rules, knock_limit, scores)):
+        warn("a view holds its own rules and scores, so those given beside it are not used")
     if isinstance(hand, Position | View) and any((top, pile, known, taken, upcard, discards)):
         raise InputError("a position or a view holds its own cards: give no others beside it")
     if not isinstance(hand, View):
         played = as_rules(rules)
+        if knock_limit is not None:
+            played = played.replace(knock_limit=knock_limit)
         seats_given = isinstance(hand, Position) and played.seating == "dealer-out"
         if played.seating != "all" and not seats_given:  # the round itself is one of two players
             played = played.replace(players=2, table="all")
@@ -137,6 +146,10 @@ def advise(
             hand = _position(notation.hand(hand), stack, known, taken, upcard, discards, played)
         hand = _view_of(hand, played, scores, seed)
     return _rank(hand, count, seed, threads)
+
+
+def _as_text(cards: Cards | None, ordered: str = "") -> str:
+    return "" if cards is None else hand_text(card_list(cards, ordered))
 
 
 def _position(

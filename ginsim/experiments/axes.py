@@ -5,9 +5,11 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from numbers import Real
 from typing import Any
 
-from ginsim.errors import InputError, about
+from ginsim import values
+from ginsim.errors import InputError, about, warn
 
 MOST_CELLS = 10_000
 
@@ -41,9 +43,17 @@ def _items(key: Any, given: Any) -> list[Any]:
         if any(re.fullmatch(r"0\d\d", item) for item in items[1:]):
             raise InputError(f"{key}={given}: commas separate values, so write 1000, not 1,000")
         return items
-    if isinstance(given, range | Mapping) or not isinstance(given, Iterable):
+    if isinstance(given, range | Mapping):
         return [given]
-    items = list(itertools.islice(given, MOST_CELLS + 1))
+    if isinstance(given, set | frozenset) and len(given) > 1:
+        # Numbers come out of a set in the same order in every process, and text does not.
+        numbers = all(isinstance(each, Real) for each in given)
+        given = list(given) if numbers else values.in_any_order(key, given)
+        warn(
+            f"the values of {key} are a set, which has no order, and {given[0]} is taken as the "
+            "first, the default baseline: give a list"
+        )
+    items = values.in_order(f"the values of {key}", given)
     if len(items) > MOST_CELLS:
         raise InputError(f"{key} has over {MOST_CELLS:,} values, the most cells in a grid")
     return items

@@ -50,6 +50,7 @@ def compare(
     sequential: stop as soon as a difference is shown, at the same 5% risk of a false one.
     With either, `rounds` or `games` is the most to play. The rest are as for `simulate`.
     """
+    sequential, keep = values.option("sequential", sequential), values.option("keep", keep)
     if precision is not None and sequential:
         raise InputError("give precision or sequential, not both")
     most = _OPEN_ENDED["sequential" if sequential else "precision"]
@@ -86,7 +87,7 @@ def compare(
 @about("metric")
 def read_metric(given: str | None, plays_games: bool) -> str:
     default = "win_rate" if plays_games else "margin"
-    return values.choice("metric", given or default, ("win_rate", "margin"))
+    return values.choice("metric", values.or_default(given, default), ("win_rate", "margin"))
 
 
 def require_two_sides(rules: Rules, what: str, instead: str) -> None:

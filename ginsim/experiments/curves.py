@@ -23,6 +23,7 @@ _LARGE_DEADWOOD = 30
 
 def deadwood_by_turn(run: Run) -> Any:
     """Each player's mean deadwood after that many own turns, in the rounds that got so far."""
+    _require_run(run)
     if not run.played.plan.turns:
         raise InputError("deadwood by turn needs every turn: simulate with turns=True")
 
@@ -49,6 +50,7 @@ def win_chance(run: Run, player: int = 0, step: int | None = None) -> Any:
 
     `score` and `opponent_score` (the leading opponent's) are the starts of bands `step` wide.
     """
+    _require_run(run)
     setup, target = run.setup, run.rules.target
     if not setup.plays_games:
         raise InputError("the chance of winning needs whole games: simulate with games=")
@@ -85,6 +87,7 @@ def score_step(target: int) -> int:
 
 def convergence(run: Run, metric: str) -> Any:
     """The estimate after the first `played` games or loose rounds, for growing `played`."""
+    _require_run(run)
     setup = run.setup
     every = {n: m for n, m in metrics.metrics_of(setup).items() if m.source != "counters"}
     figure = every[values.choice("metric", metric, every)]
@@ -99,6 +102,11 @@ def convergence(run: Run, metric: str) -> Any:
                 tallies.add_into(between, {check: part})
     so_far = zip(between, np.cumsum(list(between.values()), axis=0), strict=True)
     return _frame(["played"], {(n * setup.seatings,): figure.estimate(sums) for n, sums in so_far})
+
+
+def _require_run(run: object) -> None:
+    if not isinstance(run, Run):
+        raise InputError(f"give the result of gs.simulate or gs.compare, not {type(run).__name__}")
 
 
 def _moments(setup: Setup, source: str, frame: Any) -> Any:

@@ -13,7 +13,7 @@ from ginsim.authoring import parameters
 from ginsim.authoring.lookup import StrategyLike, lineup_of, strategy
 from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import translating_once
-from ginsim.errors import InputError, about, unknown
+from ginsim.errors import InputError, about, unknown, warn
 from ginsim.experiments.axes import read_axes
 from ginsim.experiments.result import strategy_arguments
 from ginsim.notation import hand_text
@@ -48,7 +48,7 @@ class Grid:
                 'say what to vary, as in --vary knock_limit=0..10 or vary={"knock_limit": [0, 10]}'
             )
         listed = read_axes(vary)
-        self.strategies = lineup_of(strategies)
+        self.strategies = lineup_of(values.by_player("strategies", strategies))
         self.rules = rules
         self._seated: dict[int, list[Strategy]] = {}  # the strategies varied, by player
         self.axes: list[Axis] = []
@@ -119,29 +119,43 @@ class Grid:
             if given is None or values.folded(given) == "any":
                 return "any"
             cards = read_upcard(given)
-            return int(given) if str(given).strip().isdecimal() else hand_text(cards)
+            return int(given) if values.folded(given).isdecimal() else hand_text(cards)
         candidates = self._candidates(axis.player if axis.kind == "parameter" else None)
         defaults = [each.params[axis.name] for each in candidates if axis.name in each.params]
         return [parameters.coerce(axis.key, given, default) for default in defaults][0]  # noqa: RUF015
 
     def find(self, wanted: Mapping[Any, Any] | int | None) -> int:
         """The place of the cell with these values; keys left out have their first value."""
-        if not isinstance(wanted, Mapping):
-            return values.whole(
-                "baseline, as a cell's number,", wanted or 0, 0, len(self.cells) - 1
-            )
+        if wanted is None:
+            return 0
+        if not values.is_keyed(wanted):
+            return self._numbered(wanted)
         places = dict.fromkeys((axis.key for axis in self.axes), 0)
         named = {name: axis for axis in self.axes for name in (axis.key, axis.given)}
-        for key, value in wanted.items():
+        for key, value in values.keyed("baseline", wanted).items():
             axis = named[values.choice("baseline key", str(key), named)]
             choices = [shown(each) for each in self.values[axis.key]]
-            value = value if value in choices else shown(self._read(axis, value))
+            if not (isinstance(value, str) and value in choices):
+                value = shown(self._read(axis, value))
             if value not in choices:
                 listed = ", ".join(map(str, choices[:20]))
                 raise InputError(f"no cell has {axis.key}={value}: choose a baseline from {listed}")
             places[axis.key] = choices.index(value)
         shape = [len(self.values[key]) for key in places]
         return int(np.ravel_multi_index(list(places.values()), shape))
+
+    def _numbered(self, wanted: Any) -> int:
+        name = "baseline, which is {key: value} or a cell's number,"
+        place = values.whole(name, wanted, 0, len(self.cells) - 1)
+        key, *others = (axis.key for axis in self.axes)
+        listed = [shown(each) for each in self.values[key]]
+        as_value = any(each == place and not values.is_bool(each) for each in listed)
+        if not others and as_value and listed[place] != place:
+            warn(
+                f"baseline={place} is read as a cell's number, which has {key}={listed[place]}: "
+                f"for {key}={place}, pass baseline={{{key!r}: {place}}}"
+            )
+        return place
 
     @translating_once()
     def jobs(self, seed: int, plays_games: bool, **common: Any) -> list[Job]:

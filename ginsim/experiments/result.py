@@ -15,11 +15,11 @@ from ginsim.files.folder import save
 from ginsim.files.paths import Place
 from ginsim.notation import hand_text
 from ginsim.rules import Rules
+from ginsim.runs.added import with_added
 from ginsim.runs.job import Setup
 from ginsim.runs.plan import read_by
 from ginsim.runs.played import Played
 from ginsim.runs.player import Player
-from ginsim.runs.rows import Rows
 from ginsim.runs.tallies import By, Groups, add_into, frame_moments
 
 _MOST_GROUPS = 100_000
@@ -31,6 +31,7 @@ class Result(Shown):
     def __init__(self, played: Played) -> None:
         self.played = played
         self.setup = played.plan.setups[0]
+        self._handed_out: dict[str, Any] = {}  # the user's frames, by table
 
     @classmethod
     def finished(cls, played: Played) -> Self:
@@ -60,13 +61,13 @@ class Result(Shown):
     @property
     def rounds(self) -> Any:
         """A row for each round; with partners, for each table. Several jobs add `cell`."""
-        return self._rows("rounds").frame("rounds")
+        return self._frame("rounds")
 
     @property
     def games(self) -> Any:
         """A row for each game; none after loose rounds."""
         if self.setup.plays_games:
-            return self._rows("games").frame("games")
+            return self._frame("games")
         players = range(len(self.setup.players))
         sums = [f"{kind}_{player}" for kind in ("score", "total") for player in players]
         return pd.DataFrame(columns=["game", "winner", "rounds", *sums])
@@ -76,12 +77,15 @@ class Result(Shown):
         """A row for each turn: what the player saw before drawing, and then did."""
         if not self.played.plan.turns:
             raise InputError("this run did not record turns: simulate with turns=True")
-        return self._rows("turns").frame("turns")
+        return self._frame("turns")
 
-    def _rows(self, wanted: str) -> Rows:
-        if self.played.rows is None:
-            raise self._only_tallies(f"for {wanted}, run it with")
-        return self.played.rows
+    def _frame(self, table: str) -> Any:
+        """The user's to change. Only the columns added to it are ever read back."""
+        if table not in self._handed_out:
+            if self.played.rows is None:
+                raise self._only_tallies(f"for {table}, run it with")
+            self._handed_out[table] = self.played.rows.users_frame(table)
+        return self._handed_out[table]
 
     def _only_tallies(self, fix: str) -> InputError:
         keep = "keep=True or " if len(self.played.plan.setups) == 1 else ""
@@ -96,7 +100,10 @@ class Result(Shown):
             read_by(self.setup, names)  # a misspelt column is the likelier mistake
             raise self._only_tallies(f"to split them, run it with by={list(names)}, or with")
         found: list[Groups] = [{} for _ in played.tallies]
-        for piece in played.rows.pieces("rounds"):
+        pieces = played.rows.pieces("rounds")
+        if "rounds" in self._handed_out and len(found) == 1:
+            pieces = with_added(played, self._handed_out["rounds"], names)
+        for piece in pieces:
             for name in set(names) - set(piece.columns):
                 raise unknown("column", name, piece.columns)
             for cell, rounds in piece.groupby("cell") if len(found) > 1 else [(0, piece)]:

@@ -13,7 +13,7 @@ from ginsim.authoring import parameters
 from ginsim.authoring.parameters import Parameter
 from ginsim.authoring.strategy import Strategy
 from ginsim.engine.state import Array
-from ginsim.errors import InputError
+from ginsim.errors import InputError, quoted
 from ginsim.experiments.axes import read_range, split_list
 
 Wanted = str | Sequence[str] | Mapping[str, Any] | None
@@ -86,10 +86,11 @@ def read_knobs(strategy: Strategy, wanted: Wanted) -> list[Knob]:
         raise InputError(
             f"{strategy.name} has no parameters to tune: they are its functions' keyword defaults"
         )
-    if isinstance(wanted, Mapping):
-        pairs = list(wanted.items())
+    labelled = values.is_pandas(wanted, 1) and wanted.index.dtype.kind not in "iu"  # type: ignore[union-attr]
+    if isinstance(wanted, Mapping) or labelled:
+        pairs = list(values.keyed("params", wanted).items())
     else:
-        listed = [wanted] if isinstance(wanted, str) else wanted or []
+        listed = [] if wanted is None else values.in_any_order("params", wanted)
         words = (
             word for each in listed for part in split_list(str(each)) for word in part.split(",")
         )
@@ -117,11 +118,11 @@ def _read_limits(name: str, given: Any) -> tuple[float, float] | None:
         ends = None if step is not None else ends
     elif isinstance(given, range) and given:
         ends = given[0], given[-1]
-    if isinstance(ends, list | tuple) and len(ends) == 2:
+    if isinstance(ends, list | tuple | np.ndarray) and np.shape(np.array(ends, object)) == (2,):
         low, high = (values.real(f"an end of the range of {name}", end) for end in ends)
         if -math.inf < low < high < math.inf:
             return low, high
-    raise InputError(f"give the range of {name} as LOW..HIGH, such as 0..10, not {given!r}")
+    raise InputError(f"give the range of {name} as LOW..HIGH, such as 0..10, not {quoted(given)}")
 
 
 class Search:

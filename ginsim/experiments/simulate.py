@@ -10,6 +10,7 @@ from ginsim import values
 from ginsim.authoring.lookup import StrategyLike
 from ginsim.display import Sheet, plus_minus, with_interval
 from ginsim.engine.state import OUTCOMES
+from ginsim.errors import InputError
 from ginsim.experiments.result import Result, rules_arguments, start_arguments, strategy_arguments
 from ginsim.files.folder import seed_for
 from ginsim.position import Position
@@ -58,10 +59,11 @@ def simulate(
     scheduler, client: play on a Dask cluster, by its address or a `distributed.Client`.
     """
     count, plays_games = read_size(rounds, games, default=(100_000, False))
+    keep, turns = values.option("keep", keep), values.option("turns", turns)
     seed = seed_for(seed, options.get("out"))
     job = make_job(strategies, rules, seed, plays_games, scores=scores, start=start, upcard=upcard)
     shown = read_by(job.setup, by)
-    also_by = [also_by] if isinstance(also_by, str) else also_by
+    also_by = values.in_any_order("also_by", also_by)
     groupings = dict.fromkeys(
         filter(None, [shown, *(read_by(job.setup, more) for more in also_by)])
     )
@@ -101,11 +103,14 @@ class Run(Result):
     def columns_meant(self, by: str | Sequence[str] | None) -> By:
         """In ginsim's own spelling. Other names may be columns that the user has added."""
         spelt = {values.folded(name): name for name in columns.fact_names(self.setup)}
-        return split_by([spelt.get(values.folded(name), name) for name in split_by(by)])
+        own = self._handed_out.get("rounds", ())
+        return split_by([n if n in own else spelt.get(values.folded(n), n) for n in split_by(by)])
 
     def estimates_by(self, by: str | Sequence[str]) -> Grouped:
         """For each group in order, its `share` of the rounds and each figure about rounds."""
         names = self.columns_meant(by)
+        if not names:
+            raise InputError('give a column to split by, such as by="knock_limit"')
         groups, whole = self.groups_by(names)[0], self.played.tallies[0].sums["rounds"]
         figures = metrics.group_metrics_of(self.setup)
         return {
@@ -252,8 +257,9 @@ class Run(Result):
         return blocks
 
 
-def _place(name: str, label: Any) -> tuple[bool, Any]:
+def _place(name: str, label: Any) -> tuple[bool, str, Any]:
     """Sorts categories in their own order, and what is missing last."""
     if label in columns.CATEGORIES.get(name, ()):
-        return False, columns.CATEGORIES[name].index(label)
-    return (True, 0) if label is None else (False, label)
+        return False, "", columns.CATEGORIES[name].index(label)
+    kind = "" if isinstance(label, int | float) else type(label).__name__  # a user's may be mixed
+    return (True, "", 0) if label is None else (False, kind, label)

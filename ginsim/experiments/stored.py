@@ -3,6 +3,7 @@
 import importlib
 from typing import Any
 
+from ginsim import values
 from ginsim.errors import InputError
 from ginsim.files.folder import open_run
 from ginsim.files.paths import Place
@@ -22,7 +23,7 @@ def load(folder: Place, *, verify: bool = True) -> Any:
     Rows stay on disk until they are asked for. An unfinished run gives what it has so far.
     verify: check every part's checksum now. Without, each is checked only when it is read.
     """
-    _, played = open_run(folder, verify)
+    _, played = open_run(folder, values.option("verify", verify))
     kind = played.plan.kind
     if kind not in _CLASSES:
         raise InputError(f"{folder} holds a {kind!r}, which this ginsim does not know: upgrade it")

@@ -51,7 +51,9 @@ def study(path: str | os.PathLike[str], **overrides: Any) -> Any:
         raise InputError(f"{name} does not apply to {file.path}, which is a {command}")
     if "rounds" in overrides or "games" in overrides:
         settings |= {"rounds": None, "games": None}
-    settings["rules"] = settings["rules"].replace(**overrides.pop("set", {}))
+    settings["rules"] = settings["rules"].replace(**values.keyed("set", overrides.pop("set", {})))
+    if isinstance(overrides.get("strategies"), str):
+        overrides["strategies"] = split_list(overrides["strategies"])
     for name, value in overrides.items():
         settings[name] = _merged(settings.get(name), value)
     if command != "simulate":
@@ -65,6 +67,7 @@ def _run(command: str, settings: dict[str, Any]) -> Any:
     if command != "compare":
         run: Any = {"sweep": sweep, "simulate": simulate, "tournament": tournament}[command]
         return run(strategies, **settings)
+    strategies = values.by_player("strategies", strategies)
     if len(strategies) != 2:
         with about("strategies"):
             raise InputError('compare takes two, as in strategies = ["greedy", "simple"]')
@@ -72,7 +75,7 @@ def _run(command: str, settings: dict[str, Any]) -> Any:
 
 
 def _merged(old: Any, new: Any) -> Any:
-    if not isinstance(old, Mapping) or not isinstance(new, Mapping):
+    if not isinstance(old, Mapping) or not values.is_keyed(new):
         return new
     spelt = {values.folded(key): key for key in old}
     return {**old, **{spelt.get(values.folded(key), key): each for key, each in new.items()}}

@@ -1,6 +1,5 @@
 """`gs.sweep`: a grid of rules, parameters and strategies, all played on the same deals."""
 
-import functools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -60,7 +59,7 @@ def sweep(
     mirrored: play every deal from both seats. The rest are as for `simulate`.
     """
     count, plays_games = read_size(rounds, games, default=(100_000, False))
-    grid = Grid(strategies, as_rules(rules), vary or {})
+    grid = Grid(strategies, as_rules(rules), values.keyed("vary", vary))
     with about("baseline"):
         place = grid.find(baseline)
     mirrored = values.switch("mirrored", mirrored)
@@ -87,7 +86,8 @@ def sweep(
 
 
 def _read_metrics(given: str | Sequence[str] | None, setups: Any, grouped: bool) -> list[str]:
-    if not given:
+    names = values.names("metric", given)
+    if not names:
         return []
     known = dict.fromkeys(
         name
@@ -95,8 +95,6 @@ def _read_metrics(given: str | Sequence[str] | None, setups: Any, grouped: bool)
         for name, metric in metrics_of(setup).items()
         if metric.source == "rounds" or not grouped
     )
-    listed = given if isinstance(given, list | tuple) else [given]
-    names = (name for each in listed for name in str(each).split(","))
     where = " for a split by columns" if grouped else ""
     return list(dict.fromkeys(values.choice("metric", name, known, where) for name in names))
 
@@ -136,14 +134,16 @@ class Sweep(Result):
     def by(self) -> list[str]:
         return list(self.played.plan.details["by"])
 
-    @functools.cached_property
+    @property
     def cells(self) -> list[dict[str, Any]]:
-        listed = self.played.plan.details["cells"]
-        return [dict(zip(self.varied, cell, strict=True)) for cell in listed]
+        return [self._cell(place) for place in range(len(self.played.plan.setups))]
+
+    def _cell(self, place: int) -> dict[str, Any]:
+        return dict(zip(self.varied, self.played.plan.details["cells"][place], strict=True))
 
     @property
     def baseline(self) -> dict[str, Any]:
-        return self.cells[self._base]
+        return self._cell(self._base)
 
     @property
     def _base(self) -> int:
@@ -204,7 +204,7 @@ class Sweep(Result):
             return Sweep(replace(self.played, plan=plan, tallies=tallies)).summary()
         rows = []
         for line in self._lines(bool(asked)):
-            place = (*self.cells[line.cell].values(), *line.group)
+            place = (*self._cell(line.cell).values(), *line.group)
             for name, each in line.estimates.items():
                 gap = line.differences[name]
                 figures = (each.mean, each.low, each.high, each.n, gap.mean, gap.low, gap.high)
@@ -226,7 +226,7 @@ class Sweep(Result):
             }
 
         cells = [
-            {"values": self.cells[line.cell], "strategies": setup.labels, **figures(line)}
+            {"values": self._cell(line.cell), "strategies": setup.labels, **figures(line)}
             for line, setup in zip(self._lines(False), self.played.plan.setups, strict=True)
         ]
         for line in self._lines(True) if self.by else []:
@@ -249,12 +249,18 @@ class Sweep(Result):
     def arguments(self) -> list[str]:
         details = self.played.plan.details
         words, begin = list(details["arguments"]), start_arguments(self.setup)
+        # Where the number of players only followed from the table, it follows each cell's table.
+        counts = {f"players={len(setup.players)}" for setup in self.played.plan.setups}
+        for place, word in enumerate(words):
+            if word.startswith("players=") and counts != {word}:
+                del words[place - 1 : place + 1]
+                break
         if "upcard" in self.varied and "--upcard" in begin:
             del begin[begin.index("--upcard") :]
         for key in self.varied:
             words += ["--vary", f"{key}={','.join(details['vary'][key])}"]
         for key, value in self.baseline.items():
-            if value != self.cells[0][key]:
+            if value != self._cell(0)[key]:
                 words += ["--baseline", f"{key}={as_word(value)}"]
         for flag, names in (("--by", self.by), ("--metric", details["metrics"])):
             words += [flag, ",".join(names)] if names else []
@@ -265,7 +271,7 @@ class Sweep(Result):
         rows = []
         for line in lines:
             every = metrics_of(self.played.plan.setups[line.cell])
-            row = [*map(as_word, self.cells[line.cell].values())]
+            row = [*map(as_word, self._cell(line.cell).values())]
             row += ["none" if part is None else str(part) for part in line.group]
             row += [f"{line.n:,}"] if self.by else []
             for _, name, is_difference in columns:

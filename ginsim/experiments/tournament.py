@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
+from ginsim import values
 from ginsim.authoring.lookup import StrategyLike, lineup_of
 from ginsim.authoring.translation import translating_once
 from ginsim.display import Sheet, plus_minus, with_interval
@@ -46,7 +47,7 @@ def tournament(
     Each pairing is what `compare` gives for the same seed. `metric` is what its p-value rests on;
     ratings always rest on wins.
     """
-    given = lineup_of(strategies)
+    given = lineup_of(values.in_any_order("strategies", strategies))
     if not 2 <= len(given) <= MOST_ENTRANTS:
         raise InputError(f"a tournament takes 2 to {MOST_ENTRANTS} strategies, not {len(given)}")
     count, plays_games = read_size(rounds, games, default=(10_000, True))
@@ -83,9 +84,13 @@ class Tournament(Result):
         count = next(n for n in itertools.count(2) if n * (n - 1) // 2 >= len(setups))
         return [setups[0].players[0], *(setup.players[1] for setup in setups[: count - 1])]
 
-    @functools.cached_property
+    @property
     def strategies(self) -> list[str]:
         """In the order given. Those that share a name are numbered."""
+        return list(self._names)
+
+    @functools.cached_property
+    def _names(self) -> list[str]:
         labels = [player.label for player in self._entrants]
         return [
             label if labels.count(label) == 1 else f"{label} #{labels[:place].count(label) + 1}"

@@ -143,7 +143,6 @@ class DiskRows:
     def __init__(self, folder: Path, plan: Plan, parts: Sequence[Part]) -> None:
         self._folder, self._plan = Path(os.path.abspath(folder)), plan
         self.parts = list(parts)
-        self._frames: dict[str, Any] = {}
 
     def verify(self) -> None:
         for part in self.parts:
@@ -171,27 +170,26 @@ class DiskRows:
         return pq.ParquetFile(pa.BufferReader(self.contents(part))).read()
 
     def frame(self, table: str) -> Any:
-        if table not in self._frames:
-            first, *others = self._of(table)
-            tables = [self._read(first)]
-            count = sum(part.rows for part in self._of(table))
-            needed, free = count * tables[0].num_columns * _BYTES_A_VALUE, rows.free_memory()
-            if needed > 0.9 * free:
-                raise InputError(
-                    f"{count:,} {table} need about {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} "
-                    f"GB is free: use summary(by=...), or query {self._folder / table} with "
-                    "DuckDB or Polars"
-                )
-            whole = pa.concat_tables([*tables, *map(self._read, others)])
-            if len(self._plan.setups) > 1:  # so that where the parts were cut does not show
-                whole = whole.take(pc.sort_indices(whole["cell"]))
-            self._frames[table] = whole.to_pandas()
-        return self._frames[table]
+        first, *others = self._of(table)
+        tables = [self._read(first)]
+        count = sum(part.rows for part in self._of(table))
+        needed, free = count * tables[0].num_columns * _BYTES_A_VALUE, rows.free_memory()
+        if needed > 0.9 * free:
+            raise InputError(
+                f"{count:,} {table} need about {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} "
+                f"GB is free: use summary(by=...), or query {self._folder / table} with "
+                "DuckDB or Polars"
+            )
+        whole = pa.concat_tables([*tables, *map(self._read, others)])
+        if len(self._plan.setups) > 1:  # so that where the parts were cut does not show
+            whole = whole.take(pc.sort_indices(whole["cell"]))
+        return whole.to_pandas()
+
+    def users_frame(self, table: str) -> Any:
+        frame = self.frame(table)  # read afresh, but Arrow's categories cannot be written to
+        return frame.assign(**{name: frame[name].copy() for name in CATEGORIES if name in frame})
 
     def pieces(self, table: str) -> Iterator[Any]:
-        if table in self._frames and len(self._plan.setups) == 1:  # it may have gained columns
-            yield from rows.whole_trials(self._plan.setups[0], self._frames[table])
-            return
         for part in self._of(table):
             yield self._read(part).to_pandas()
 

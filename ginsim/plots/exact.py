@@ -5,6 +5,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from ginsim import values
 from ginsim.errors import InputError
 from ginsim.plots import marks
 from ginsim.plots.look import COLOURS, drawing, label
@@ -20,13 +21,19 @@ def exact_deadwood(table: Any, cumulative: bool = False, *, ax: Axes | None = No
         raise InputError(
             f"this plot takes what gs.exact_deadwood returns, not {type(table).__name__}"
         )
-    hands = table.set_index("deadwood")["hands"]
-    total = int(hands.sum())
+    cumulative = values.option("cumulative", cumulative)
+    if table.empty:
+        raise InputError("there is nothing to plot: this selection has no rows")
+    # The shares are of all hands, however the table has been sorted or cut.
+    table = table.set_index("deadwood").sort_index()
+    hands = table["hands"]
+    total = round(hands.sum() / (table["share"].sum() if "share" in table else 1))
+    so_far = table["cumulative"] if "cumulative" in table else hands.cumsum() / total
     cards = next((f" of {size} cards" for size in range(12) if math.comb(52, size) == total), "")
     note = f"All {total:,} hands{cards}, counted: no sampling error"
     with drawing(ax) as ax:
         if cumulative:
-            ax.step(hands.index, hands.cumsum() / total, where="post", color=COLOURS[0], ls="-")
+            ax.step(hands.index, so_far, where="post", color=COLOURS[0], ls="-")
             ax.set_yscale("log")
             title, y = "Chance of this deadwood or less", "Share of hands (logarithmic)"
         else:

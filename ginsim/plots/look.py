@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from ginsim import values
 from ginsim.errors import InputError
 from ginsim.files import paths
 
@@ -111,6 +112,7 @@ def new_figure(size: tuple[float, float]) -> Figure:
 
 def series(number: int) -> dict[str, Any]:
     """The colour, marker and dashes of the nth line, so that colour is never the only cue."""
+    number = values.whole("a line's number", number, -(10**9), 10**9)
     return {
         "color": COLOURS[number % len(COLOURS)],
         "marker": MARKERS[number % len(MARKERS)],
@@ -185,7 +187,7 @@ def legend(ax: Axes, entries: list[tuple[Any, str]], title: str = "") -> None:
 
 def check_path(given: str | os.PathLike[str]) -> Path:
     """Refuses a figure's file that could not be written, before the work that would fill it."""
-    path = Path(given)
+    path = Path(given) if isinstance(given, str) else paths.as_path(given)
     if path.suffix[1:].lower() not in FORMATS:
         example = f"{path.stem or 'plot'}.png"
         raise InputError(f"cannot plot to {given}: end the name in .png, .svg or .pdf: {example}")

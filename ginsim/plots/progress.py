@@ -41,8 +41,8 @@ def win_chance(
     """A player's chance of winning the game, by the score before a round, in bands of `step`."""
     words.require_run(run)
     table = curves.win_chance(run, player, step)
-    target, name = run.rules.target, words.player(run.setup, int(player))
-    width = int(step or curves.score_step(target))
+    target, name = run.rules.target, words.player(run.setup, values.as_whole(player) or 0)
+    width = values.as_whole(step) or curves.score_step(target)
 
     def band(start: int) -> str:
         end = min(start + width, target) - 1
@@ -78,7 +78,7 @@ def convergence(run: Run, metric: str | None = None, *, ax: Axes | None = None) 
     words.require_run(run)
     every = metrics.metrics_of(run.setup)
     default = "game_win_rate_0" if run.setup.plays_games else "round_win_rate_0"
-    name = values.choice("metric", metric or default, every)
+    name = values.choice("metric", values.or_default(metric, default), every)
     table, share = curves.convergence(run, name), every[name].is_share
     final = run.estimate(name)
     with drawing(ax) as ax:

@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from ginsim import statistics, values
-from ginsim.errors import InputError
+from ginsim.errors import InputError, quoted
 from ginsim.experiments.simulate import RATES, Run
 from ginsim.plots import marks, words
 from ginsim.plots.look import COLOURS, drawing, label
@@ -45,6 +45,7 @@ def _split(
 def outcomes(run: Run, by: Columns = None, *, ax: Axes | None = None) -> Axes:
     """How rounds end, overall or by a column such as "knock_limit"."""
     words.require_run(run)
+    by = run.columns_meant(by)
     title = {name: metrics.metrics_of(run.setup)[name].title for name in RATES}
     # The commonest endings come first, so that each keeps its colour from one plot to the next.
     order = ["knock_rate", "gin_rate", "undercut_rate", "dead_rate", "big_gin_rate", "stalled_rate"]
@@ -62,6 +63,7 @@ def outcomes(run: Run, by: Columns = None, *, ax: Axes | None = None) -> Axes:
 def by_group(run: Run, metric: str, by: Columns = "knock_limit", *, ax: Axes | None = None) -> Axes:
     """Any figure of `run.summary(by=)`. A player's, without its number, is drawn for each."""
     words.require_run(run)
+    by = run.columns_meant(by)
     if not by:
         raise InputError('give a column to split by, such as by="knock_limit"')
     every = {n: m for n, m in metrics.metrics_of(run.setup).items() if m.source == "rounds"}
@@ -125,7 +127,7 @@ def distribution(run: Run, column: str, *, ax: Axes | None = None) -> Axes:
     words.require_run(run)
     names = run.columns_meant(column)
     if len(names) != 1:
-        raise InputError(f"a distribution is of one column, not {column!r}")
+        raise InputError(f"a distribution is of one column, not {quoted(column)}")
     return _histogram(run, names[0], f"Rounds by {words.spaced(names)}", ax)
 
 
@@ -176,6 +178,7 @@ def margin_sources(run: Run, by: Columns = None, *, ax: Axes | None = None) -> A
     words.require_run(run)
     if "margin" not in metrics.metrics_of(run.setup):
         raise InputError("a margin needs two sides: two players, or table=partners")
+    by = run.columns_meant(by)
     parts = [(f"{kind}s", f"margin_{kind}") for kind in ("knock", "gin", "undercut")]
     parts.append(("in all", "margin"))
     unit = f"Net points a round for {words.player(run.setup, 0)}"

@@ -62,7 +62,8 @@ def main_metrics(frame: Any) -> list[str]:
 
 def _cells(sweep: Any, metric: str | None, diff: bool) -> _Cells:
     frame = frame_of(sweep)
-    name = values.choice("metric", metric or main_metrics(frame)[0], frame["metric"].unique())
+    metric = values.or_default(metric, main_metrics(frame)[0])
+    name = values.choice("metric", metric, frame["metric"].unique())
     rows = frame[frame["metric"] == name]
     title, counted = words.capital(words.spaced((name,))), ""
     share = "rate" in name or name.endswith("share")
@@ -113,6 +114,7 @@ def sweep_lines(
 
     x: by default the first key. diff: draw the paired difference from the baseline cell.
     """
+    diff = values.option("diff", diff)
     cells = _cells(sweep, metric, diff)
     along = _key("x", x, cells.keys)
     others = [key for key in cells.keys if key != along]
@@ -140,6 +142,7 @@ def sweep_heat_map(
     ax: Axes | None = None,
 ) -> Axes:
     """A metric over a grid: one varied key across, and the others down. See `sweep_lines`."""
+    diff = values.option("diff", diff)
     cells = _cells(sweep, metric, diff)
     across = _key("x", x, cells.keys)
     down = [key for key in cells.keys if key != across]

@@ -4,6 +4,7 @@ import functools
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from ginsim import notation, values
@@ -12,7 +13,7 @@ from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import ACES, DECK, TENS_AND_FACES
 from ginsim.engine.state import MAX_PLAYERS
 from ginsim.engine.tables import blank_table
-from ginsim.errors import InputError, about
+from ginsim.errors import InputError, about, quoted, warn
 from ginsim.position import Position
 from ginsim.rules import Rules, RulesLike, as_rules
 from ginsim.runs.player import Player
@@ -103,7 +104,7 @@ def make_job(
     seated, played = seat(strategies, as_rules(rules))
     if start is not None:
         if not isinstance(start, Position):
-            raise InputError(f"start must be a gs.Position, not {start!r}")
+            raise InputError(f"start must be a gs.Position, not {quoted(start)}")
         if upcard is not None:
             raise InputError("give the first upcard in the position, not beside start=")
         with about("start"):
@@ -122,7 +123,7 @@ def seat(
     strategies: StrategyLike | Sequence[StrategyLike], rules: Rules
 ) -> tuple[tuple[Strategy, ...], Rules]:
     """A strategy for each player, and the rules with the number of players set."""
-    seated = tuple(lineup_of(strategies))
+    seated = tuple(lineup_of(values.by_player("strategies", strategies)))
     if not 1 <= len(seated) <= MAX_PLAYERS:
         raise InputError(f"give one to four strategies, not {len(seated)}")
     if len(seated) == 1:
@@ -153,8 +154,11 @@ def _read_scores(scores: Sequence[int] | None, rules: Rules) -> tuple[int, ...]:
     if scores is None:
         return ()
     given = scores.split(",") if isinstance(scores, str) else scores
-    if not hasattr(given, "__len__"):
-        raise InputError(f"scores must be a score for each player, such as (90, 40), not {given}")
+    if not values.is_several(given):
+        raise InputError(
+            f"scores must be a score for each player, such as (90, 40), not {quoted(given)}"
+        )
+    given = values.by_player("scores", given)
     read = tuple(values.whole("a starting score", each, 0, rules.target - 1) for each in given)
     partners = rules.seating == "partners"
     read = read * 2 if partners and len(read) == 2 else read
@@ -165,11 +169,23 @@ def _read_scores(scores: Sequence[int] | None, rules: Rules) -> tuple[int, ...]:
     return read
 
 
-def read_upcard(upcard: int | str | None) -> int:
+def read_upcard(upcard: Any) -> int:
     """A value from 1 to 10 allows any card of that value; text names the cards allowed."""
     if upcard is None:
         return DECK
-    if values.as_whole(upcard) is None or str(upcard).strip().upper().endswith("K"):
+    if values.is_several(upcard):
+        upcard = values.in_any_order("upcard", upcard)
+        small = [number for number in map(values.as_whole, upcard) if number in range(1, 11)]
+        if small and len(small) == len(upcard):
+            if not all(
+                isinstance(each, Integral) and int(each).bit_count() == 1 for each in upcard
+            ):
+                return sum(map(read_upcard, set(small)))
+            warn(
+                f"upcard={small} is read as the masks of {notation.hand_text(small)}: for cards of "
+                f"these values, pass them as text, {[*map(str, small)]}"
+            )
+    if values.as_whole(upcard) is None or values.folded(upcard).endswith("k"):
         return notation.hand(upcard) or notation.card(upcard, "upcard")
     points = values.whole("upcard, as a value,", upcard, 1, 10)
     return TENS_AND_FACES if points == 10 else ACES << points - 1

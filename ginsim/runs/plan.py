@@ -12,7 +12,7 @@ from typing import Any
 
 from ginsim import values
 from ginsim.authoring.translation import translating_once
-from ginsim.errors import InputError, about
+from ginsim.errors import InputError, about, quoted
 from ginsim.runs import columns, joint
 from ginsim.runs.job import Job, Setup
 from ginsim.runs.match import Abandoned, Batch, Match
@@ -54,10 +54,14 @@ def read_by(setup: Setup, by: str | Sequence[str] | None) -> By:
 
 
 def split_by(by: str | Sequence[str] | None) -> By:
-    given = [] if by is None else by if isinstance(by, list | tuple) else [by]
-    names = tuple(name.strip() for each in given for name in str(each).split(","))
+    if values.is_pandas(by, 1) and len(by) > 3:  # type: ignore[arg-type]
+        raise InputError(
+            'by takes the names of columns: add this one first, as in run.rounds["mine"] = ..., '
+            'and then pass by="mine"'
+        )
+    names = tuple(values.names("by", by))
     if len(set(names)) < len(names) or len(names) > 3:
-        raise InputError(f"group by up to three different columns, not {', '.join(names)}")
+        raise InputError(f"group by up to three different columns, not {quoted(list(names))}")
     return names
 
 

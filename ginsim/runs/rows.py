@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+import pandas as pd
 import psutil
 
 from ginsim.errors import InputError
@@ -21,7 +22,10 @@ _LEAST_BYTES_A_ROUND = 32
 
 class Rows(Protocol):
     def frame(self, table: str) -> Any:
-        """The whole of "rounds", "games" or "turns"."""
+        """The whole of "rounds", "games" or "turns", only to be read."""
+
+    def users_frame(self, table: str) -> Any:
+        """The same, where no change to it reaches the rows."""
 
     def pieces(self, table: str) -> Iterator[Any]:
         """The same as frames of whole trials, each small enough for memory."""
@@ -53,6 +57,10 @@ class MemoryRows:
         self._frames: dict[str, Any] = {}
         rows = plan.trials * self._setup.seatings * self._setup.tables
         require_memory(rows * _LEAST_BYTES_A_ROUND)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Unpickled, our frames would share memory with the user's, and pandas would not know.
+        return vars(self) | {"_frames": {}}
 
     def add(self, chunk: Chunk) -> None:
         first_round = self._lengths.get("rounds", 0) // self._setup.tables
@@ -86,19 +94,24 @@ class MemoryRows:
             self._frames[table] = columns.to_frame(self._setup, self._filled(table))
         return self._frames[table]
 
+    def users_frame(self, table: str) -> Any:
+        # While our own frame lives, pandas copies a column before the first write to it.
+        return self.frame(table).copy(deep=not _copies_on_write())
+
     def pieces(self, table: str) -> Iterator[Any]:
-        return whole_trials(self._setup, self.frame(table))
+        frame = self.frame(table)
+        return (frame.iloc[span] for span in _trial_spans(self._setup, frame))
 
     def column_pieces(self, table: str) -> Iterator[Columns]:
-        """The pieces as the engine's columns, without any that a user has added."""
+        """The pieces as the engine's columns."""
         if table in self._columns:
             filled = self._filled(table)
             for span in _trial_spans(self._setup, filled):
                 yield {name: column[span] for name, column in filled.items()}
 
 
-def whole_trials(setup: Setup, frame: Any) -> Iterator[Any]:
-    return (frame.iloc[span] for span in _trial_spans(setup, frame))
+def _copies_on_write() -> bool:
+    return int(pd.__version__.partition(".")[0]) >= 3 or pd.options.mode.copy_on_write is True
 
 
 def _trial_spans(setup: Setup, table: Any) -> Iterator[slice]:

@@ -44,6 +44,7 @@ def deadwood(cards: Any) -> Any:
     if not hasattr(cards, "ndim") or cards.ndim == 0:
         return least_deadwood(checked_hand(cards.item() if hasattr(cards, "ndim") else cards))
     given = np.asarray(cards)
+    notation.warn_if_one_hand(given, of_hands=True)
     if given.dtype.kind in "UO":
         given = np.array([notation.hand(each) for each in given.flat]).reshape(given.shape)
     if given.dtype.kind not in "iu" and given.size:
