@@ -1,20 +1,27 @@
-"""Finding one round in a history file, however the file has been saved."""
+"""Finding one round in a history file, however the file has been saved, and checking it."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ginsim.errors import InputError
+from ginsim.errors import InputError, warn
 from ginsim.files.history import FORMAT, Line
+from ginsim.files.history_check import check_game, check_round
 from ginsim.files.manifest import check_format
+from ginsim.files.narration import reading_line
+from ginsim.files.text import encoding_of
+from ginsim.notation import hand_text
+from ginsim.position import Position
 from ginsim.rules import Rules
 
 _LONGEST_LINE = 1 << 22
+_SAMPLE = 1 << 16  # bytes, to tell the encoding by
+_MOST_KEPT = 100_000  # lines of one game
 # Lines of other rounds are passed over without parsing, which is many times faster.
 _ROUND_NUMBER = re.compile(r'"round"\s*:\s*(\d{1,18})\s*[,}]')
+_GAME_NUMBER = re.compile(r'"game"\s*:\s*(null|\d{1,18})\s*[,}]')
 _AGAIN = "write it again with --history"
 
 
@@ -22,15 +29,76 @@ def find_round(path: Path, number: int) -> tuple[Rules, Line, list[Line]]:
     """The rules, the header, and the round's lines, with the game's line if it ended one."""
     try:
         with path.open("rb") as file:
-            wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        with path.open(encoding="utf-16" if wide else "utf-8-sig", errors="replace") as text:
+            encoding = encoding_of(file.read(_SAMPLE), path, "history file")
+        with path.open(encoding=encoding, errors="replace") as text:
             every = enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1)
-            lines = ((place, line) for place, line in every if line.strip())
+            lines = (
+                (place, line) for place, raw in every if (line := raw.strip().lstrip("\ufeff"))
+            )
             rules, header = _read_header(path, next(lines, (1, ""))[1])
-            tables = 2 if rules.seating == "partners" else 1
-            return rules, header, _scan(path, lines, number, tables)
+            tables, game = 2 if rules.seating == "partners" else 1, _Game()
+            found = _scan(path, game.following(lines), number, tables)
+    except UnicodeError:
+        raise InputError(f"{path} is not text, so it is not a history file: {_AGAIN}") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+    try:
+        with reading_line():
+            _check(found, game, rules, header)
+    except InputError as error:
+        raise InputError(f"{path}, round {number}: {error}; {_AGAIN}") from None
+    return rules, header, found
+
+
+class _Game:
+    """The lines of the game that is going by, unparsed, for adding it up at its end."""
+
+    def __init__(self) -> None:
+        self._number: str | None = None
+        self._texts: list[str] = []
+        self._before = ""  # the line before them
+
+    def following(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        for place, text in lines:
+            if (match := _GAME_NUMBER.search(text)) and match[1] != "null":
+                if match[1] != self._number or len(self._texts) > _MOST_KEPT:
+                    self._before = self._texts[-1] if self._texts else ""
+                    self._number, self._texts = match[1], []
+                self._texts.append(text)
+            yield place, text
+
+    def rounds(self, tables: int) -> list[Line] | None:
+        """All its rounds, or None if some are not in the file."""
+        lines = [line for line in map(_parse, self._texts) if line and line["type"] == "round"]
+        if not lines:
+            return None
+        first, before = lines[0]["round"], _parse(self._before) or {}
+        begins = first == 0 or (before.get("type"), before.get("game")) == (
+            "game",
+            lines[0]["game"] - 1,
+        )
+        unbroken = all(line["round"] == first + at // tables for at, line in enumerate(lines))
+        return lines if begins and unbroken else None
+
+
+def _check(found: list[Line], game: _Game, rules: Rules, header: Line) -> None:
+    tables = [line for line in found if line["type"] == "round"]
+    start = Position(**header["start"]) if header.get("start") else None
+    for line in tables:
+        if start is None or line.get("game") is None:
+            check_round(line, rules, start)
+            continue
+        try:  # only a game's first round begins from the position
+            check_round(line, rules, None)
+        except InputError:
+            if line["upcard"] != hand_text(start.past()[1]):
+                raise
+            check_round(line, rules, start)
+    if len(found) > len(tables):
+        if rounds := game.rounds(len(tables)):
+            check_game(found[-1], rounds, rules, header)
+        else:
+            warn("some rounds of this game are not in the history, so its totals are not checked")
 
 
 def _parse(text: str) -> Line | None:

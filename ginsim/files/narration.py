@@ -1,6 +1,7 @@
 """A history's lines as text, move by move, with every hand shown."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 
 from ginsim import notation
 from ginsim.errors import InputError
@@ -19,14 +20,32 @@ _ENDINGS = {
 }
 
 
+@contextlib.contextmanager
+def reading_line() -> Iterator[None]:
+    """Makes an InputError of whatever goes wrong with a line that lacks the right shape."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"its line is damaged ({type(error).__name__}: {error})") from None
+
+
+def knock_limit(rules: Rules, upcard: str) -> int:
+    if isinstance(rules.knock_limit, int):
+        return rules.knock_limit
+    limit = min(notation.RANKS.index(upcard[0]) + 1, 10)
+    return 0 if limit == 1 and rules.ace_gin_only else limit
+
+
 def narrate(line: Line, strategies: Sequence[str], rules: Rules) -> str:
     """The text of a round's line or a game's. A line that makes no sense is an InputError."""
     names = {player: f"{label} ({player})" for player, label in enumerate(strategies)}
-    try:
+    with reading_line():
         if line["type"] == "game":
             return _game(line, names)
         hands = {player: notation.hand(line["hands"][player]) for player in line["order"]}
-        notation.hand(hands.values())
+        notation.together(hands.values())
         dealt = [[names[player], _arranged(hand)] for player, hand in hands.items()]
         parts = [
             _opening(line, names, rules),
@@ -34,9 +53,6 @@ def narrate(line: Line, strategies: Sequence[str], rules: Rules) -> str:
             "Moves:\n" + _aligned(_moves(line, names, hands)),
             _ending(line, names, hands),
         ]
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        reason = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"its line is damaged ({reason})") from None
     return "\n\n".join(parts)
 
 
@@ -60,10 +76,7 @@ def _opening(line: Line, names: dict[int, str], rules: Rules) -> str:
     title += "" if line.get("game") is None else f", in game {line['game']}"
     title += f", table {line['table']}" if "table" in line else ""
     upcard = hand_text(notation.card(line["upcard"], "the upcard"))
-    limit = rules.knock_limit
-    if limit == "upcard":
-        limit = min(notation.RANKS.index(upcard[0]) + 1, 10)
-        limit = 0 if limit == 1 and rules.ace_gin_only else limit
+    limit = knock_limit(rules, upcard)
     terms = f"The knock limit is {limit}" if limit else "Only gin ends the round"
     terms += ", and points are doubled" if rules.spade_double and upcard[1] == "S" else ""
     return f"{title}. {names[line['dealer']]} deals, and turns up {upcard}. {terms}."
@@ -78,7 +91,7 @@ def _moves(line: Line, names: dict[int, str], hands: dict[int, int]) -> list[lis
         if action == "pass":
             rows.append(["", names[player], "passes", "", ""])
         elif action in ("draw", "take"):
-            hands[player] = notation.hand([hands[player], notation.card(card)])
+            hands[player] = notation.together([hands[player], notation.card(card)])
             draw = f"{action}s {text}"
         elif action in ("discard", "knock"):
             if card & ~hands[player]:
@@ -98,7 +111,7 @@ def _ending(line: Line, names: dict[int, str], hands: dict[int, int]) -> str:
     for player, hand in hands.items():
         melds = [notation.hand(meld) for meld in line["melds"][player]]
         laid = notation.hand(line["layoffs"][player])
-        if (shown := notation.hand([*melds, laid])) & ~hand:
+        if (shown := notation.together([*melds, laid])) & ~hand:
             raise InputError(f"{names[player]} shows {hand_text(shown & ~hand)} without holding it")
         rest = f"lays off {hand_text(laid)}, " if laid else ""
         rest += f"deadwood {line['deadwood'][player]}"

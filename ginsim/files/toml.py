@@ -1,6 +1,5 @@
 """Reading TOML as people save it, with errors that give the line."""
 
-import codecs
 import contextlib
 import os
 import re
@@ -9,15 +8,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from ginsim import values
-from ginsim.errors import InputError, about
+from ginsim.errors import InputError, about, quoted
 from ginsim.files.paths import as_path
+from ginsim.files.text import encoding_of
 
 _LARGEST = 1 << 20  # bytes
 _MOST_LINES_SEARCHED = 500
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
+_LONGEST_LINE_SEARCHED = 500
 # For a line that is not TOML: what it may show, and the fix.
 _SLIPS = (
     (r"^\s*```", "remove the ``` lines, which belong to the page that it was copied from"),
@@ -41,15 +38,16 @@ class TomlFile:
 
     def __init__(self, given: str | os.PathLike[str], kind: str) -> None:
         if not isinstance(given, str | os.PathLike):
-            raise InputError(f"give the path of a {kind}, not {given!r}")
+            raise InputError(f"give the path of a {kind}, not {quoted(given)}")
         self.path = as_path(given)
-        text = _decode(self._read(kind))
+        data = self._read(kind)
+        text = data.decode(encoding_of(data, self.path, kind))
         if "\0" in text:
             raise InputError(f"{self.path} is not text: save the {kind} as plain text, in TOML")
         text = text.replace("\xa0", " ")  # as pasted from a web page
         self._lines = re.split(r"\r*\n|\r", text.lstrip("\ufeff").rstrip("\x1a"))
         try:
-            self.table = tomllib.loads("\n".join(self._lines))
+            self.table = tomllib.loads("\n".join(self._lines), parse_float=_Float)
         except (ValueError, RecursionError) as error:
             raise self._not_toml(str(error)) from None
         if not self.table:
@@ -72,7 +70,7 @@ class TomlFile:
         found = re.search(r"at line (\d+)", report)
         last = max((n for n, line in enumerate(self._lines, 1) if line.strip()), default=1)
         number, cause = int(found[1]) if found else last, report.split(" (at ")[0]
-        line = self._lines[number - 1]
+        line = self._lines[number - 1][:_LONGEST_LINE_SEARCHED]
         fix = next(
             (fix for slip, fix in _SLIPS if re.search(slip, line)), "check its quotes and brackets"
         )
@@ -80,9 +78,9 @@ class TomlFile:
             fix = 'give each key once, and put quotes round one with a dot, as in "0.knock"'
         elif "Unclosed" in cause:
             fix = "check the commas and the closing bracket, here and above"
-        quoted = repr(line.strip()[:60])
+        shown = repr(line.strip()[:60])
         return InputError(
-            f"{self.path}, line {number}: {quoted} is not TOML ({cause.lower()}): {fix}"
+            f"{self.path}, line {number}: {shown} is not TOML ({cause.lower()}): {fix}"
         )
 
     def line_of(self, keys: tuple[str, ...]) -> int | None:
@@ -110,18 +108,11 @@ class TomlFile:
             raise
 
 
-def _decode(data: bytes) -> str:
-    for marks, encoding in _MARKS:
-        if data.startswith(marks):
-            return data.decode(encoding, errors="replace")
-    # TOML is mostly ASCII, so UTF-16 without a mark shows as a zero in every other byte.
-    for first, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if data[first::2].count(0) > len(data) / 3 and 0 not in data[1 - first :: 2]:
-            return data.decode(encoding, errors="replace")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+class _Float(float):
+    """Keeps its text, so that `rounds = 10.000` is not taken for ten."""
+
+    def __init__(self, text: str) -> None:
+        self.as_typed = text
 
 
 def _holds(table: Any, keys: tuple[str, ...], spell: Callable[[str], str]) -> bool:
