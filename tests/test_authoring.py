@@ -1,6 +1,7 @@
 """Writing a strategy: parameters, bases, counters, helpers, files and interactive sessions."""
 
 import enum
+import re
 import subprocess
 import sys
 
@@ -199,7 +200,7 @@ play(gs.Strategy("mine", knock=knock))
     done = subprocess.run([sys.executable, "-i"], input=typed, capture_output=True, text=True)
     expected = rounds_of(gs.Strategy("mine", knock=lambda view: view.deadwood <= LIMIT))
     assert f"points {expected.points.sum()}" in done.stdout
-    assert "knock raised IndexError at <stdin>:2" in done.stderr
+    assert re.search(r"knock raised IndexError at <stdin(-\d+)?>:2", done.stderr)
 
 
 def test_a_file_with_a_name_parameters_and_a_neighbour(tmp_path):

@@ -2,13 +2,18 @@
 
 import json
 import random
+import re
 import shlex
+import signal
+import time
 
 import pytest
+from processes import start, wait_until
 from typer.testing import CliRunner
 
 import ginsim as gs
 from ginsim.cli.app import app
+from ginsim.engine.view_type import table_of
 
 CARELESS = """\
 import ginsim as gs
@@ -69,3 +74,51 @@ def test_the_command(tmp_path):
     assert passed.exit_code == 0 and json.loads(passed.stdout)["passed"]
     failed = CliRunner().invoke(app, [*words, "--set", "rediscard=no"])
     assert isinstance(failed.exception, gs.InputError) and not json.loads(failed.stdout)["passed"]
+
+
+@pytest.mark.parametrize("role", ["take", "knock"])
+def test_a_look_at_the_hidden_cards_is_found(role):
+    def peek(view):
+        return gs.deadwood(table_of(view).seats[1].hand) > 15
+
+    report, found = results(gs.Strategy("mine", **{role: peek}), "eaai")
+    assert found[:2] == ["passed", "FAILED"]
+    assert "changed with the hidden cards" in report.failures[0].detail
+
+
+@pytest.mark.parametrize("table", ["all", "dealer-out", "partners"])
+def test_honest_play_is_not_taken_for_it(table):
+    rules = gs.Rules.preset("standard", players=3 if table == "dealer-out" else 4, table=table)
+    report, _ = results("reader", rules)
+    assert report and re.search(
+        r"and [1-9]\d+ moves with other cards hidden", repr(report.findings)
+    )
+
+
+def test_ctrl_c_stops_an_endless_loop(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import ginsim as gs\n"
+        "def take(view):\n"
+        "    while view.random() < 2:\n"
+        "        view.memory[0] += 1\n"
+        "    return True\n"
+        "mine = gs.Strategy('mine', take=take)\n"
+    )
+    announce = (
+        "import pathlib, signal\n"
+        "from ginsim.runs.match import Match\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "def deals(*given, plain=Match.deals):\n"
+        "    pathlib.Path('begun').touch()\n"
+        "    yield from plain(*given)\n"
+        "Match.deals = deals"
+    )
+    process = start("check", "mine.py", "--rules", "gin", before=announce, cwd=tmp_path)
+    try:
+        wait_until((tmp_path / "begun").exists, process)
+        time.sleep(0.2)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+    finally:
+        process.kill()
+        process.communicate()

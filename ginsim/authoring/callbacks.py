@@ -8,8 +8,10 @@ from types import FrameType
 from typing import Any
 
 from ginsim import values
+from ginsim.authoring.counters import CountingView
+from ginsim.authoring.identity import Identity
+from ginsim.authoring.ownership import is_built_in
 from ginsim.authoring.strategy import Strategy
-from ginsim.authoring.translation import Translation, is_built_in
 from ginsim.core.calls import RAISED
 from ginsim.core.masks import DECK
 from ginsim.engine.state import DECISIONS, DISCARD
@@ -29,6 +31,7 @@ class Callback:
         self._function = getattr(strategy, DECISIONS[question])
         self._question = question
         self._view = view
+        view.__class__ = CountingView
         self._find_line = find_line
         self._line = self._function.__code__.co_firstlineno
         self.error: BaseException | None = None
@@ -76,7 +79,7 @@ class Callback:
         return f"returned {' '.join(shown.split())} at {place}: it must return {wanted}"
 
     def _raised_at(self, error: BaseException) -> str:
-        sources = Translation(self._function).sources
+        sources = Identity(self._function).functions
         files = {each.__code__.co_filename for each in sources if not is_built_in(each)}
         frames = traceback.extract_tb(error.__traceback__)
         frame = ([frame for frame in frames if frame.filename in files] or frames)[-1]

@@ -10,8 +10,9 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from ginsim.authoring import parameters
 from ginsim.authoring.faults import compile_or_explain
+from ginsim.authoring.ownership import is_built_in
 from ginsim.authoring.strategy import Strategy
-from ginsim.authoring.translation import is_built_in, translate
+from ginsim.authoring.translation import translate
 from ginsim.core import calls
 from ginsim.core.jit import HOT, NOT_FROM_PYTHON, internal, jit
 from ginsim.engine.loop import play_deals

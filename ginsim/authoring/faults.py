@@ -6,15 +6,17 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from numba import types
+from numba import config, types
 
 import ginsim
+from ginsim.authoring.bytecode import code_objects, place_of
+from ginsim.authoring.ownership import is_built_in
 from ginsim.authoring.strategy import Strategy
-from ginsim.authoring.translation import Translation, code_objects, is_built_in, place_of
+from ginsim.authoring.translation import Translation
 from ginsim.engine.state import DECISIONS, DISCARD
 from ginsim.engine.view import MEMBERS
 from ginsim.engine.view_type import VIEW
-from ginsim.errors import StrategyError, unknown
+from ginsim.errors import InputError, StrategyError, unknown
 
 _OR_PYTHON = "or pass compiled=False"
 
@@ -74,6 +76,11 @@ _NAMED = {
 def compile_or_explain(
     strategy: Strategy, question: int, translation: Translation, kinds: list[Any]
 ) -> None:
+    if config.DISABLE_JIT:
+        raise InputError(
+            "NUMBA_DISABLE_JIT is set, and ginsim's engine cannot run without compiling: unset "
+            "it. To debug a strategy as Python, pass compiled=False"
+        )
     start = f"strategy {strategy.name!r}: {DECISIONS[question]}"
     decision = strategy.decisions[question]
     for place, step in _own_steps(translation):

@@ -5,13 +5,13 @@ import os
 import pkgutil
 import re
 import runpy
-import sys
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
 import ginsim.strategies
 from ginsim import values
+from ginsim.authoring.neighbours import Neighbours
 from ginsim.authoring.strategy import Strategy
 from ginsim.errors import InputError, StrategyError
 
@@ -86,10 +86,11 @@ def _from_file(path: Path, name: str) -> Strategy:
 
 
 def _run(path: Path) -> dict[str, object]:
-    folder = str(path.resolve().parent)
-    sys.path.insert(0, folder)  # so that it can import its neighbours, as a script can
+    neighbours = Neighbours(path.resolve().parent)
     try:
-        return runpy.run_path(str(path), run_name="ginsim_strategy_file")
+        with neighbours.importable():
+            start = {"__builtins__": neighbours.builtins}
+            return runpy.run_path(str(path), start, run_name="ginsim_strategy_file")
     except SyntaxError as error:
         place = f"{error.filename or path}:{error.lineno}"
         raise StrategyError(f"{place}: SyntaxError: {error.msg}") from None
@@ -102,5 +103,3 @@ def _run(path: Path) -> dict[str, object]:
         raise StrategyError(
             f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {reason}"
         ) from None
-    finally:
-        sys.path.remove(folder)

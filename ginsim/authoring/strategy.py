@@ -3,23 +3,20 @@
 import copy
 import hashlib
 import inspect
-from collections.abc import Callable, Mapping
+import pickle
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
-
-from numba.extending import is_jitted
+from typing import Any, Self
 
 from ginsim import values
 from ginsim.authoring import parameters
+from ginsim.authoring.callables import as_function
+from ginsim.authoring.counters import PLAIN_NAME
+from ginsim.authoring.identity import Decides
+from ginsim.authoring.ownership import built_in_module, is_built_in
 from ginsim.authoring.parameters import Parameter
-from ginsim.authoring.translation import (
-    Decides,
-    digest_of,
-    is_built_in,
-    translate,
-    with_defaults,
-)
-from ginsim.engine.state import DECISIONS, MAX_COUNTERS
+from ginsim.authoring.translation import Translation, digest_of, translate, with_defaults
+from ginsim.engine.state import DECISIONS, DISCARD, KNOCK, MAX_COUNTERS, TAKE
 from ginsim.errors import InputError, StrategyError
 
 
@@ -42,7 +39,7 @@ class Strategy(Decides):
 
     Keyword defaults of the functions are the strategy's parameters, which `params` or
     `with_params` set without another compile. With `compiled=False` the functions given here
-    run as ordinary Python. Of `description`, the first paragraph is kept.
+    run as ordinary Python, and may be any callables. Of `description`, the first paragraph is kept.
     """
 
     def __init__(
@@ -66,15 +63,16 @@ class Strategy(Decides):
         self.origin: str | None = None  # what names it on the command line
         self._params: dict[str, Parameter] = {}
         self._texts: dict[str, str] = {}
+        self._bound: dict[int, tuple[Any, Any]] = {}
         functions = (take, discard, knock)
-        parent = strategy(base) if None in functions else self
+        parent = strategy(base) if any(each is None for each in functions) else self
         decisions = []
         for question, function in enumerate(functions):
             if function is None:
                 decision = parent.decisions[question]
                 defaults = {name: parent._params[name] for name in decision.names}
             else:
-                function = getattr(function, "py_func") if is_jitted(function) else function  # noqa: B009
+                function = as_function(function)
                 defaults = self._defaults_of(function, DECISIONS[question])
                 decision = Decision(function, compiled, tuple(defaults))
             self._adopt(defaults)
@@ -117,10 +115,27 @@ class Strategy(Decides):
             self._texts.pop(name, None)
             if isinstance(value, str) and value.endswith(".npy"):
                 self._texts[name] = value
-        self.take, self.discard, self.knock = (
-            with_defaults(decision.function, self.values_for(decision))
-            for decision in self.decisions
-        )
+
+    def _function_for(self, question: int) -> Any:
+        """With the parameters as its defaults. Made again if a notebook reloads its code."""
+        decision = self.decisions[question]
+        code = decision.function.__code__
+        if question not in self._bound or self._bound[question][0] is not code:
+            bound = with_defaults(decision.function, self.values_for(decision))
+            self._bound[question] = code, bound
+        return self._bound[question][1]
+
+    @property
+    def take(self) -> Any:
+        return self._function_for(TAKE)
+
+    @property
+    def discard(self) -> Any:
+        return self._function_for(DISCARD)
+
+    @property
+    def knock(self) -> Any:
+        return self._function_for(KNOCK)
 
     @property
     def params(self) -> dict[str, Parameter]:
@@ -169,29 +184,53 @@ class Strategy(Decides):
         """The text that gives this strategy again; None for one made in a notebook or script."""
         return self.origin and self.origin + self._settings(self._at_origin, whole=True)
 
-    def inspect(self) -> tuple[str, tuple[str, ...]]:
+    def translations(self) -> list[Translation]:
+        """Each decision's code and data, as they are now."""
+        return [translate(decision.function, decision.compiled) for decision in self.decisions]
+
+    def inspect(self, translations: Sequence[Translation] = ()) -> tuple[str, tuple[str, ...]]:
         """A hash of the code and the values that it plays by, and the names of its counters."""
-        digest = hashlib.sha256(digest_of(self._params).encode())
         counters: dict[str, None] = {}
-        for decision in self.decisions:
-            translation = translate(decision.function)
-            # Built-ins are covered by the behaviour version, and so survive a new Python.
-            built_in = is_built_in(decision.function)
-            digest.update(
-                (decision.function.__module__ if built_in else translation.digest).encode()
-            )
+        translations = translations or self.translations()
+        for translation in translations:
             if translation.unnamed_counters:
-                raise StrategyError(
-                    f"strategy {self.name!r}: view.count at {translation.unnamed_counters[0]} "
-                    'takes a name in quotes, as in view.count("waited"). To count cards, use '
-                    "gs.count"
-                )
+                place = translation.unnamed_counters[0]
+                raise StrategyError(f"strategy {self.name!r}: view.count at {place} {PLAIN_NAME}")
             counters.update(dict.fromkeys(translation.counters))
         if len(counters) > MAX_COUNTERS:
             raise StrategyError(
                 f"strategy {self.name!r} has {len(counters)} counters: keep {MAX_COUNTERS} at most"
             )
-        return digest.hexdigest()[:24], tuple(counters)
+        digests = [translation.identity.digest for translation in translations]
+        return fingerprint_of(self, digests), tuple(counters)
+
+    def __copy__(self) -> Self:
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _bound={})
+        return other
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return copy.copy(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """With the user's code inside, since a process of a pool may hold an older version."""
+        from ginsim.authoring import pickling
+
+        return pickle.loads, (pickling.dumps(self),)
 
     def __repr__(self) -> str:
         return f"<Strategy {self.label}>"
+
+
+def fingerprint_of(strategy: Strategy, digests: Sequence[str]) -> str:
+    """Of the parameters, and of the digest given for each decision that is the user's own.
+
+    Built-ins go by name. The behaviour version covers them, so that they survive a new Python.
+    """
+    pairs = (f"({name!r},{digest_of(value)})" for name, value in strategy.params.items())
+    text = f"({','.join(pairs)})"
+    for role, decision, digest in zip(DECISIONS, strategy.decisions, digests, strict=True):
+        function = decision.function
+        by_name = is_built_in(function) and function.__name__ == role
+        text += f"ginsim.strategies.{built_in_module(function)}" if by_name else digest
+    return hashlib.sha256(text.encode()).hexdigest()[:24]

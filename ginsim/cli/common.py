@@ -24,6 +24,9 @@ Threads = Annotated[int | None, Option(metavar="N", help="By default, all cores.
 Out = Annotated[
     str | None, Option(metavar="DIR", help="Store the run here. The same command resumes it.")
 ]
+AssumeUnchanged = Annotated[
+    bool, Option("--assume-unchanged", help="Take the strategies to be those of the stored run.")
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
 ]

@@ -31,6 +31,7 @@ def compare(
     plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
+    assume_unchanged: common.AssumeUnchanged = False,
     scheduler: common.Scheduler = None,
     as_json: common.Json = False,
 ) -> None:
@@ -54,6 +55,7 @@ def compare(
             history=history,
             threads=threads,
             out=out,
+            assume_unchanged=assume_unchanged,
             scheduler=scheduler,
             **common.read_start(scores, start, upcard),
         ),

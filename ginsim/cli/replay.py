@@ -24,11 +24,18 @@ def replay(
         list[str] | None,
         Option("--strategy", metavar="FILE.py:NAME", help="One that has moved. Repeatable."),
     ] = None,
+    assume_unchanged: common.AssumeUnchanged = False,
     as_json: common.Json = False,
 ) -> None:
     """Show one round move by move, with every hand, the melds and the lay-offs."""
     with contextlib.redirect_stdout(sys.stderr):  # a strategy's prints are not the result
-        shown = gs.replay(source, number, cell=cell, strategies=strategies or ())
+        shown = gs.replay(
+            source,
+            number,
+            cell=cell,
+            strategies=strategies or (),
+            assume_unchanged=assume_unchanged,
+        )
     if as_json:
         return common.print_json(shown.to_dict())
     print(shown)

@@ -26,6 +26,7 @@ def simulate(
     plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
+    assume_unchanged: common.AssumeUnchanged = False,
     scheduler: common.Scheduler = None,
     as_json: common.Json = False,
 ) -> None:
@@ -49,6 +50,7 @@ def simulate(
             history=history,
             threads=threads,
             out=out,
+            assume_unchanged=assume_unchanged,
             scheduler=scheduler,
             **common.read_start(scores, start, upcard),
         ),

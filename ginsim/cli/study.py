@@ -23,6 +23,7 @@ def study(
     plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
+    assume_unchanged: common.AssumeUnchanged = False,
     scheduler: common.Scheduler = None,
     as_json: common.Json = False,
 ) -> None:
@@ -45,6 +46,7 @@ def study(
             keep=False,
             threads=threads,
             out=out,
+            assume_unchanged=assume_unchanged,
             scheduler=scheduler,
         )
         return getattr(result, "result", result)  # a sweep's frame holds its result

@@ -33,6 +33,7 @@ def sweep(
     plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
+    assume_unchanged: common.AssumeUnchanged = False,
     scheduler: common.Scheduler = None,
     as_json: common.Json = False,
 ) -> None:
@@ -60,6 +61,7 @@ def sweep(
                 by=by,
                 threads=threads,
                 out=out,
+                assume_unchanged=assume_unchanged,
                 scheduler=scheduler,
                 **common.read_start(scores, start, upcard),
             ).result

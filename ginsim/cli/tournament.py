@@ -22,6 +22,7 @@ def tournament(
     plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
+    assume_unchanged: common.AssumeUnchanged = False,
     scheduler: common.Scheduler = None,
     as_json: common.Json = False,
 ) -> None:
@@ -40,6 +41,7 @@ def tournament(
             metric=metric,
             threads=threads,
             out=out,
+            assume_unchanged=assume_unchanged,
             scheduler=scheduler,
             **common.read_start(scores, start, upcard),
         ),

@@ -34,6 +34,7 @@ def tune(
     plot: common.Plot = None,
     threads: common.Threads = None,
     out: common.Out = None,
+    assume_unchanged: common.AssumeUnchanged = False,
     scheduler: common.Scheduler = None,
     as_json: common.Json = False,
 ) -> None:
@@ -57,6 +58,7 @@ def tune(
             seed=seed,
             threads=threads,
             out=out,
+            assume_unchanged=assume_unchanged,
             scheduler=scheduler,
         ),
         as_json,

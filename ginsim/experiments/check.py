@@ -1,6 +1,8 @@
 """`gs.check_strategy`: is a strategy legal everywhere, reproducible, and how fast?"""
 
+import concurrent.futures
 import shlex
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -11,19 +13,23 @@ import numpy as np
 from ginsim import values
 from ginsim.authoring import lookup
 from ginsim.authoring.lookup import StrategyLike
+from ginsim.authoring.ownership import is_built_in
 from ginsim.authoring.strategy import Strategy
 from ginsim.display import Sheet, Shown
 from ginsim.engine.state import STALLED, Array
 from ginsim.errors import StrategyError
+from ginsim.experiments.peeking import require_no_peeking
 from ginsim.experiments.result import rules_arguments, strategy_arguments
 from ginsim.rules import PRESETS, Rules, RulesLike, as_rules
 from ginsim.runs.job import Job, choose_seed, make_job
-from ginsim.runs.match import Match
+from ginsim.runs.match import Batch, Match
 
 _TABLES = ((2, "all"), (3, "all"), (4, "all"), (3, "dealer-out"), (4, "partners"))
 _OPPONENTS = ("greedy", "random")  # the second makes for long rounds and odd piles
 _MOST_ROUNDS = 100_000
 _REPLAYED_SHARE = 10  # one round in so many is played again, and in Python
+_MOST_POSITIONS = 1000
+_POLL_SECONDS = 0.1
 _SECONDS_TIMED = 0.05
 
 
@@ -74,7 +80,7 @@ def check_strategy(
     seed: int | None = 0,
     raises: bool = True,
 ) -> StrategyCheck:
-    """Checks that a strategy is legal, reproducible, and the same compiled and in Python.
+    """Checks that a strategy is legal, reproducible, blind to hidden cards, and the same in Python.
 
     It plays the first `rounds` rounds of games under every preset at every table, or under
     `rules` alone. A failure raises `StrategyError`; with `raises=False` the report is false.
@@ -100,7 +106,9 @@ def check_strategy(
 
     def reproducible() -> str:
         advice = "Draw random numbers from view.random(), and keep state in view.memory"
-        return _replay(matches, played, again, "when played again", advice)
+        repeated = _replay(matches, played, again, "when played again", advice)
+        asked = require_no_peeking(jobs[0], min(-(-count // 2), _MOST_POSITIONS), _first_batch)
+        return f"{repeated}, and {asked:,} moves with other cards hidden"
 
     def same_in_python() -> str:
         plain = [Job(job.setup, (mine.in_python(), *job.strategies[1:])) for job in jobs]
@@ -141,10 +149,31 @@ def _job(mine: Strategy, other: str, rules: Rules, seed: int) -> Job:
     return make_job([mine, *[other] * (rules.player_count - 1)], rules, seed, plays_games=True)
 
 
+def _first_batch(match: Match, count: int) -> Batch:
+    """Compiled code cannot hear Ctrl-C, so it plays on a thread that nothing waits for at exit."""
+    batches = match.deals(0, count, count * match.job.setup.tables)
+    if not any(
+        d.compiled and not is_built_in(d.function) for d in match.job.strategies[0].decisions
+    ):
+        return next(batches)
+    outcome: concurrent.futures.Future[Batch] = concurrent.futures.Future()
+
+    def play() -> None:
+        try:
+            outcome.set_result(next(batches))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=play, daemon=True).start()
+    while not outcome.done():
+        concurrent.futures.wait([outcome], _POLL_SECONDS)
+    return outcome.result()
+
+
 def _first_rounds(match: Match, count: int) -> Array:
     job = match.job
     try:
-        return next(match.deals(0, count, count * job.setup.tables)).rounds
+        return _first_batch(match, count).rounds
     except StrategyError as error:
         raise StrategyError(f"{error}, with {_command(job)}") from error.__cause__
 
@@ -182,7 +211,7 @@ def _time(match: Match) -> tuple[int, float]:
     count = 4
     while True:
         started = time.perf_counter()
-        timed = len(next(match.deals(0, count, count)).rounds)
+        timed = len(_first_batch(match, count).rounds)
         if (seconds := time.perf_counter() - started) > _SECONDS_TIMED:
             return timed, seconds
         count *= 4

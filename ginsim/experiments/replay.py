@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,16 +19,16 @@ from ginsim.files import history
 from ginsim.files.folder import open_run
 from ginsim.files.history import Line
 from ginsim.files.history_reader import find_round
-from ginsim.files.manifest import Manifest
+from ginsim.files.manifest import ASSUME, Manifest
 from ginsim.files.narration import narrate
 from ginsim.files.parquet import DiskRows
 from ginsim.files.paths import Place, as_path
 from ginsim.rules import Rules
-from ginsim.runs import columns
 from ginsim.runs.job import Job
 from ginsim.runs.match import Match
 from ginsim.runs.played import Played
-from ginsim.runs.player import Player
+from ginsim.runs.player import Likeness, Player
+from ginsim.runs.recheck import same_rounds
 
 _TRIALS_AT_ONCE = 4096
 _SETTING = re.compile(r"(\w+)=(.*?)(?=,\w+=|$)")  # in a strategy's label
@@ -70,14 +70,17 @@ def replay(
     *,
     cell: int | None = None,
     strategies: StrategyLike | Sequence[StrategyLike] = (),
+    assume_unchanged: bool = False,
 ) -> Replay:
     """Shows a round of a history file, a stored run's folder, or a result.
 
     round: as in the `round` column, from 0.
     cell: which cell of a sweep, or pairing of a tournament, as in the `cell` column.
     strategies: any that were made in a notebook, or whose files have moved, in any order.
+    assume_unchanged: play a strategy that has changed, or may have. Its stored row must agree.
     """
     number = values.whole("round", round, 0, 2**62)
+    assumed = values.switch("assume_unchanged", assume_unchanged)
     source = getattr(source, "result", source)  # a sweep's frame
     if isinstance(source, Result) and source.played.folder is None:
         played, folder = source.played, Path()
@@ -96,8 +99,21 @@ def replay(
         raise InputError(f"there is no round {number}: the rounds run from 0 to {rounds - 1:,}")
     given = lineup_of(strategies)
     found = {each: _find(each, given, manifest, folder) for each in dict.fromkeys(setup.players)}
-    job = Job(setup, tuple(found[player] for player in setup.players))
-    return Replay(setup.rules, history.header_line(setup), _play_again(played, cell, job, number))
+    job = Job(setup, tuple(found[player].strategy for player in setup.players))
+    worst = max(found.values(), key=lambda each: each.likeness)
+    lines = _play_again(played, cell, job, number)
+    if lines is None:
+        cause = "a strategy depends on more than its view, code and data"
+        raise InputError(
+            f"round {number} now plays differently from its record: {worst.reason or cause}. Put "
+            "it back as it was, or run it with --history to keep its moves"
+        )
+    shown_by_row = worst.likeness == Likeness.IF_IT_PLAYS_ALIKE and played.rows is not None
+    if worst.likeness != Likeness.SAME and not shown_by_row and not assumed:
+        raise InputError(
+            f"{worst.reason}: put it back as it was, or replay a history file; or, {ASSUME}"
+        )
+    return Replay(setup.rules, history.header_line(setup), lines)
 
 
 def _from_history(path: Path, number: int) -> Replay:
@@ -114,20 +130,27 @@ def _read_cell(given: int | None, cells: int) -> int:
     return values.whole("cell", given or 0, 0, cells - 1)
 
 
-def _find(player: Player, given: list[Strategy], manifest: Manifest, folder: Path) -> Strategy:
-    """The very strategy that played: one of those given, or what its text names."""
+class _Found(NamedTuple):
+    strategy: Strategy
+    likeness: Likeness
+    reason: str  # why it may not be the one that played
+
+
+def _find(player: Player, given: list[Strategy], manifest: Manifest, folder: Path) -> _Found:
+    """The strategy most like the one that played: one of those given, or what its text names."""
     faults: list[InputError] = []
     name = player.label.partition(":")[0]
-    changed = False
+    near = []
     for candidate in _candidates(player, given, manifest, folder, faults):
-        if candidate.inspect()[0] == player.fingerprint:
-            return candidate
-        changed |= candidate.name == name
-    if changed:
-        raise InputError(
-            f"{manifest.code_changed(player)} since the run: put it back as it was, or replay "
-            "a history file"
-        )
+        now = Player.of(candidate)
+        likeness = player.likeness(now, candidate)
+        if likeness == Likeness.SAME:
+            return _Found(candidate, likeness, "")
+        if candidate.name == name or now.fingerprint == player.fingerprint:
+            why = manifest.why_not_the_same(player, now, likeness)
+            near.append(_Found(candidate, likeness, why))
+    if near:
+        return min(near, key=lambda each: (each.likeness, each.strategy.label != player.label))
     if player.spec is None:
         raise InputError(
             f"strategy {player.label!r} was made in a notebook or script: pass it to gs.replay "
@@ -168,7 +191,8 @@ def _candidates(
                 yield loaded
 
 
-def _play_again(played: Played, cell: int, job: Job, number: int) -> list[Line]:
+def _play_again(played: Played, cell: int, job: Job, number: int) -> list[Line] | None:
+    """None if the round is not as it was."""
     setup = job.setup
     stored = None
     if isinstance(played.rows, DiskRows):
@@ -182,25 +206,24 @@ def _play_again(played: Played, cell: int, job: Job, number: int) -> list[Line]:
         trials = stored["game"] // setup.seatings
         trial = int(trials[stored["round"] == number].iloc[0])
         first = int(stored["round"][trials == trial].min())
+    elif place := _count_to(job, number, played.trials):
+        trial, first = place
     else:
-        trial, first = _count_to(job, number, played.trials)
+        return None
 
     batch = Match(job, trace=True).play(trial, trial + 1)
-    if stored is not None:
-        again = columns.to_frame(setup, columns.table_columns(setup, batch, first, False)["rounds"])
-        was, now = (each[each["round"] == number][again.columns] for each in (stored, again))
-        if was.to_csv(index=False) != now.to_csv(index=False):
-            raise _plays_differently(number)
+    if stored is not None and not same_rounds(stored, setup, batch, first):
+        return None
     lines: list[Line] = []
     for line in history.batch_lines(setup, batch, first):
         if line.get("round", -1) > number:
             break
         if lines or line.get("round") == number:
             lines.append(line)
-    return lines
+    return lines or None
 
 
-def _count_to(job: Job, number: int, trials: int) -> tuple[int, int]:
+def _count_to(job: Job, number: int, trials: int) -> tuple[int, int] | None:
     """The trial that holds a round, and its first round, by playing from the start."""
     setup, match = job.setup, Match(job)
     begin = passed = 0
@@ -211,11 +234,4 @@ def _count_to(job: Job, number: int, trials: int) -> tuple[int, int]:
             trial = int(of_round[number - passed])
             return trial, passed + int(np.searchsorted(of_round, trial))
         begin, passed = end, passed + len(of_round)
-    raise _plays_differently(number)
-
-
-def _plays_differently(number: int) -> InputError:
-    return InputError(
-        f"round {number} now plays differently from its record: a strategy depends on more than "
-        "its view, code and parameters. Run it with --history to keep its moves"
-    )
+    return None

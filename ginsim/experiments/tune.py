@@ -2,6 +2,8 @@
 
 import contextlib
 import dataclasses
+import functools
+import hashlib
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,13 +22,14 @@ from ginsim.errors import InputError, Interrupted
 from ginsim.experiments.compare import read_metric, require_two_sides
 from ginsim.experiments.search_space import Search, Wanted, read_knobs
 from ginsim.experiments.tuning import Tuning, pooled
+from ginsim.files.paths import as_path
 from ginsim.files.search_log import SearchLog
 from ginsim.rules import Rules, RulesLike, as_rules
 from ginsim.runs import joint
 from ginsim.runs.job import Job, make_job, read_size
 from ginsim.runs.plan import Plan
 from ginsim.runs.played import Played
-from ginsim.runs.runner import Options, play
+from ginsim.runs.runner import Options, assumes_unchanged, play, tolerance
 from ginsim.runs.tallies import Tallies
 from ginsim.statistics import Estimate
 
@@ -83,13 +86,31 @@ def tune(
     inner: Any = {**options, "out": None, "progress": False if quiet else None}
     history: list[dict[str, Any]] = []
     stopped = False
-    with log.claimed(arena.plan([start], seed, checked, request)[0]):
+    assumed = assumes_unchanged(options)
+    with log.claimed(*arena.plan([start], seed, checked, request), tolerance(assumed)):
+        stored = len(log.generations)
+        doubt = None if assumed else log.doubt
         try:
             for generation in range(generations):
                 centre = search.best
-                tried = [start.with_params(**each) for each in (centre, *search.ask())]
-                if generation == len(log.generations):
-                    log.add(arena.score(tried, _seed_of(seed, generation), count, inner))
+                asked = [centre, *search.ask()]
+                tried = [start.with_params(**each) for each in asked]
+                score = functools.partial(
+                    arena.score, tried, _seed_of(seed, generation), count, inner
+                )
+                if generation < stored:
+                    kept = log.generations[generation]
+                    if kept.get("candidates", _digest(asked)) != _digest(asked):
+                        raise _another_search(options["out"])
+                    # Release 0.1.0 kept no candidates. The last ones follow from all before.
+                    unproved = "candidates" not in kept and generation == stored - 1
+                    if (doubt or (unproved and not assumed)) and not _scores_alike(kept, score()):
+                        out: Any = options["out"]
+                        raise (
+                            doubt.refusal(as_path(out), "tuning") if doubt else _another_search(out)
+                        )
+                else:
+                    log.add(score() | {"candidates": _digest(asked)})
                     if not quiet:
                         _report(generation, generations, arena, tried[0], log.generations[-1])
                 scored = log.generations[generation]
@@ -150,6 +171,23 @@ class _Arena:
 def _seed_of(seed: int, generation: int) -> int:
     """Each generation has its own deals. Those of `seed` itself are kept for the check."""
     return int(np.random.SeedSequence([seed, generation]).generate_state(1, np.uint64)[0]) >> 1
+
+
+def _digest(candidates: list[dict[str, Parameter]]) -> str:
+    return hashlib.sha256(repr(list(map(_plain, candidates))).encode()).hexdigest()[:16]
+
+
+def _scores_alike(kept: Any, again: Any) -> bool:
+    was, now = ([each["centre"]["mean"], *each["scores"]] for each in (kept, again))
+    return bool(np.allclose(was, now, rtol=1e-9, atol=1e-12))
+
+
+def _another_search(folder: Any) -> InputError:
+    return InputError(
+        f"{folder} holds the scores of other candidates than this search tries, as happens with "
+        "another version of cma or numpy: use the versions that began it, or choose another "
+        "folder. gs.load still opens a finished tuning"
+    )
 
 
 def _plain(params: dict[str, Parameter]) -> dict[str, Any]:

@@ -4,17 +4,19 @@ import contextlib
 import dataclasses
 import os
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from ginsim.errors import InputError
 from ginsim.files.locks import LOCK, MARKER, locked
-from ginsim.files.manifest import MANIFEST, PROGRESS, Manifest, Progress
+from ginsim.files.manifest import MANIFEST, PROGRESS, Doubt, Manifest, Progress
 from ginsim.files.parquet import TABLES, DiskRows, Encoder, Part, part_name, stray_parts
 from ginsim.files.paths import Place, as_path, cannot_write, drafting, is_draft, make_folder
-from ginsim.runs.job import choose_seed
+from ginsim.runs.job import Job, choose_seed
 from ginsim.runs.plan import Plan
 from ginsim.runs.played import Played
+from ginsim.runs.player import Likeness
 from ginsim.runs.rows import MemoryRows
 from ginsim.runs.tallies import Tallies
 from ginsim.signals import ending_as_ctrl_c
@@ -45,10 +47,20 @@ def open_run(given: Place, verify: bool) -> tuple[Manifest, Played]:
 class Folder:
     """A folder that holds `plan` or nothing, kept from other writers until the context ends.
 
-    If nothing is recorded in a new one, it is left as it was found.
+    If nothing is recorded in a new one, it is left as it was found. One whose strategies are less
+    like those of `jobs` than `tolerated` is refused; the caller settles any lesser `doubt`.
     """
 
-    def __init__(self, given: Place, plan: Plan, has_rows: bool = True) -> None:
+    def __init__(
+        self,
+        given: Place,
+        plan: Plan,
+        has_rows: bool = True,
+        jobs: Sequence[Job] = (),
+        tolerated: Likeness = Likeness.SAME,
+    ) -> None:
+        self.doubt: Doubt | None = None
+        self._plan, self._jobs, self._tolerated = plan, jobs, tolerated
         self.path = as_path(given)
         self.manifest = Manifest.new(plan, has_rows, self.path)
         self.progress = Progress([Tallies() for _ in plan.setups])
@@ -86,13 +98,19 @@ class Folder:
                 "empty folder"
             )
         stored = Manifest.read(self.path)
-        if difference := stored.difference(self.manifest.plan):
+        if difference := stored.difference(self._plan):
             raise InputError(
                 f"{self.path} holds another run: {difference}. Choose another folder, or delete "
                 "that one"
             )
         stored.require_same_behaviour(self.path)
+        self.doubt = stored.doubt(self._plan, self._jobs)
+        if self.doubt and self.doubt.likeness > self._tolerated:
+            raise self.doubt.refusal(self.path)
         self.manifest, self.progress = stored, Progress.read(self.path, stored)
+        if self.progress.data_varied and self._jobs and not self.doubt:
+            reason = "a strategy's data have changed since it was last resumed"
+            self.doubt = Doubt(Likeness.IF_IT_PLAYS_ALIKE, 0, reason)
         return True
 
     def _claim(self, exits: contextlib.ExitStack) -> None:
@@ -136,6 +154,8 @@ class Folder:
         return Part(name, rows, len(data), zlib.crc32(data))
 
     def record(self, progress: Progress) -> None:
+        if self.doubt and self.doubt.likeness == Likeness.IF_IT_PLAYS_ALIKE:
+            progress.data_varied = True
         self._write(PROGRESS, progress.to_bytes(self.manifest))
         self.progress = progress
 
@@ -161,10 +181,15 @@ def _remove_if_empty(folder: Path) -> None:
 def save(played: Played, given: Place) -> Path:
     """Stores a result that is already played. Saving it there again changes nothing."""
     plan, rows = played.plan, played.rows
-    folder = Folder(given, plan, has_rows=rows is not None)
+    folder = Folder(given, plan, has_rows=rows is not None, tolerated=Likeness.CHANGED)
     if played.folder and (played.folder / MANIFEST).exists():
         folder.manifest = _copy_of(Manifest.read(played.folder), played.folder, folder.manifest)
     with folder:
+        if folder.doubt and not same_tallies(folder.progress.tallies, played.tallies):
+            raise InputError(
+                f"{folder.path} holds another run: {folder.doubt.reason}. Choose another folder, "
+                "or delete that one"
+            )
         same_rows = folder.manifest.has_rows == (rows is not None)
         if folder.progress.trials >= played.trials and (same_rows or rows is None):
             return folder.path
@@ -185,6 +210,12 @@ def save(played: Played, given: Place) -> Path:
         done = not played.interrupted
         folder.record(Progress(played.tallies, played.trials, played.seconds, done, parts))
     return folder.path
+
+
+def same_tallies(one: Sequence[Tallies], other: Sequence[Tallies]) -> bool:
+    """Apart from groups, which come in the order that chunks met them, and add up to the sums."""
+    first, second = ([each.to_dict() | {"groups": None} for each in side] for side in (one, other))
+    return first == second
 
 
 def _copy_of(source: Manifest, folder: Path, new: Manifest) -> Manifest:

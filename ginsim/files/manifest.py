@@ -5,18 +5,21 @@ import json
 import os
 import sys
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ginsim import __version__
+from ginsim.authoring.strategy import Strategy
+from ginsim.authoring.translation import translating_once
 from ginsim.engine.state import BEHAVIOUR_VERSION
 from ginsim.errors import InputError
 from ginsim.files.parquet import DiskRows, Part, stray_parts
-from ginsim.runs.job import Setup
+from ginsim.runs.job import Job, Setup
 from ginsim.runs.plan import Plan
 from ginsim.runs.played import Played
-from ginsim.runs.player import Player
+from ginsim.runs.player import Likeness, Player
 from ginsim.runs.tallies import Tallies
 
 FORMAT = 1
@@ -24,6 +27,22 @@ MANIFEST, PROGRESS = "manifest.json", "progress.json"
 PYTHON = "{}.{}".format(*sys.version_info)
 
 _RESTORE = "restore it from a copy, or run the experiment again into a new folder"
+ASSUME = "if you know that it plays as it did, give --assume-unchanged (assume_unchanged=True)"
+
+
+class Doubt(NamedTuple):
+    """Why a stored run's strategy is not proved to be today's."""
+
+    likeness: Likeness
+    cell: int
+    reason: str
+
+    def refusal(self, folder: Path, kind: str = "run") -> InputError:
+        holds = "may hold" if self.likeness == Likeness.UNKNOWN else "holds"
+        return InputError(
+            f"{folder} {holds} another {kind}: {self.reason}. Choose another folder, or delete "
+            f"that one; or, {ASSUME}"
+        )
 
 
 @dataclass(frozen=True)
@@ -85,14 +104,31 @@ class Manifest:
                 "plays differently: use that version, or run it again into a new folder"
             )
 
-    def code_changed(self, player: Player) -> str:
-        text = f"the code or parameters of strategy {player.label!r} have changed"
+    def why_not_the_same(self, player: Player, now: Player, likeness: Likeness) -> str:
+        if likeness == Likeness.UNKNOWN:
+            doubt = now.doubt or player.doubt
+            return f"strategy {player.label!r} {doubt}, so a change to it would go unseen"
+        text = f"the code, data or parameters of strategy {player.label!r} have changed"
         if self.document["python"] != PYTHON:  # the hash is of bytecode
             text += f", or only Python has, from {self.document['python']} to {PYTHON}"
         return text
 
+    @translating_once()
+    def doubt(self, plan: Plan, jobs: Sequence[Job]) -> Doubt | None:
+        """The gravest doubt that the strategies are those of `plan`, which has no `difference`."""
+        seats: dict[tuple[Player, Player], tuple[int, Strategy | None]] = {}
+        for cell, (was, now) in enumerate(zip(self.plan.setups, plan.setups, strict=True)):
+            for seat, pair in enumerate(zip(was.players, now.players, strict=True)):
+                seats.setdefault(pair, (cell, jobs[cell].strategies[seat] if jobs else None))
+        gravest = None
+        for (player, other), (cell, strategy) in seats.items():
+            likeness = player.likeness(other, strategy)
+            if likeness > (gravest.likeness if gravest else Likeness.SAME):
+                gravest = Doubt(likeness, cell, self.why_not_the_same(player, other, likeness))
+        return gravest
+
     def difference(self, plan: Plan) -> str | None:
-        """The first way in which the stored run is not `plan`."""
+        """The first way in which the stored run is not `plan`, apart from strategies' code."""
         stored = self.plan
         if stored.kind != plan.kind:
             return f"it was made by {stored.kind}"
@@ -101,9 +137,6 @@ class Manifest:
         for was, now in zip(stored.setups, plan.setups, strict=True):
             if found := _first_difference(_facts(stored, was), _facts(plan, now)):
                 return found
-            for player, other in zip(was.players, now.players, strict=True):
-                if player.fingerprint != other.fingerprint:
-                    return self.code_changed(player)
         was_shown, now_shown = (
             {**each.details, "groupings": each.by, "turns": each.turns, "baseline": each.baseline}
             for each in (stored, plan)
@@ -126,7 +159,9 @@ def _facts(plan: Plan, setup: Setup) -> dict[str, Any]:
     """All of a setup but its strategies' code and where their files are."""
     others = {name: v for name, v in setup.to_dict().items() if name not in ("rules", "players")}
     size = f"{plan.trials * setup.seatings:,} {'games' if setup.plays_games else 'rounds'}"
-    return {"size": size, "strategies": setup.labels, **setup.rules.to_dict(), **others}
+    counters = [player.counters for player in setup.players]
+    facts = {"size": size, "strategies": setup.labels, **setup.rules.to_dict(), **others}
+    return facts | {"counters": counters}
 
 
 def _first_difference(stored: dict[str, Any], asked: dict[str, Any]) -> str | None:
@@ -157,6 +192,7 @@ class Progress:
     seconds: float = 0.0
     finished: bool = False
     parts: list[Part] = dataclasses.field(default_factory=list)
+    data_varied: bool = False  # some trials were played by data that the manifest does not name
 
     @classmethod
     def read(cls, folder: Path, manifest: Manifest) -> "Progress":
@@ -179,6 +215,7 @@ class Progress:
             "seconds": self.seconds,
             "parts": [part._asdict() for part in self.parts],
             "tallies": [tallies.to_dict() for tallies in self.tallies],
+            **({"data_varied": True} if self.data_varied else {}),
         }
         return json.dumps(document | {"crc32": _checksum(manifest, document)}).encode() + b"\n"
 

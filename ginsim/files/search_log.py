@@ -2,15 +2,17 @@
 
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ginsim.errors import InputError
 from ginsim.files.folder import SEARCH_LOG, Folder, seed_for
 from ginsim.files.locks import locked
-from ginsim.files.manifest import Manifest
+from ginsim.files.manifest import Doubt, Manifest
 from ginsim.files.paths import Place, as_path, replacing
+from ginsim.runs.job import Job
 from ginsim.runs.plan import Plan
+from ginsim.runs.player import Likeness
 from ginsim.signals import ending_as_ctrl_c
 
 
@@ -21,6 +23,7 @@ class SearchLog:
         self._path = None if out is None else as_path(out).absolute() / SEARCH_LOG
         self._plan: Plan | None = None
         self.generations: list[Any] = []
+        self.doubt: Doubt | None = None  # about its strategies, for the caller to settle
         self._read()
 
     def _read(self) -> None:
@@ -39,7 +42,7 @@ class SearchLog:
         return self._plan.setups[0].seed if given is None and self._plan else seed_for(given, None)
 
     @contextlib.contextmanager
-    def claimed(self, plan: Plan) -> Iterator[None]:
+    def claimed(self, plan: Plan, jobs: Sequence[Job], tolerated: Likeness) -> Iterator[None]:
         """Keeps the folder for the search that `plan` describes. Refuses one with anything else."""
         if self._path is None:
             yield
@@ -55,7 +58,11 @@ class SearchLog:
                     f"{folder} holds another tuning: {found}. Choose another folder, or delete "
                     "that one"
                 )
-            self._plan = plan
+            if self._plan:
+                self.doubt = Manifest.new(self._plan, False, folder).doubt(plan, jobs)
+            if self.doubt and self.doubt.likeness > tolerated:
+                raise self.doubt.refusal(folder, "tuning")
+            self._plan = self._plan or plan
             yield
 
     def add(self, generation: Any) -> None:

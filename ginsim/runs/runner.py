@@ -6,17 +6,21 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, Protocol, TypedDict, Unpack
 
 from ginsim import values
 from ginsim.errors import Interrupted, unknown
 from ginsim.files.folder import Folder
 from ginsim.files.history import HistoryWriter
+from ginsim.files.manifest import Doubt
 from ginsim.files.recorder import Recorder
+from ginsim.runs import recheck
 from ginsim.runs.cluster import Cluster, ClusterError
 from ginsim.runs.job import Job
 from ginsim.runs.plan import Chunk, Plan, Work
 from ginsim.runs.played import Played
+from ginsim.runs.player import Likeness
 from ginsim.runs.rows import MemoryRows
 from ginsim.runs.tallies import Tallies
 from ginsim.runs.workers import Feeder, Threads, Workers, all_cores
@@ -35,6 +39,7 @@ class Options(TypedDict, total=False):
     progress: bool | None  # by default, when stderr is a terminal
     specialise: bool | None  # compile a loop for these strategies; by default, for long runs
     out: str | os.PathLike[str] | None  # a folder to store the run in, or to resume it from
+    assume_unchanged: bool  # resume `out` though a strategy has changed, or may have
     scheduler: str | None  # the address of a Dask scheduler whose workers are to play
     client: Any  # or a distributed.Client of your own
 
@@ -66,12 +71,15 @@ def play(
     threads = options.get("threads")
     threads = all_cores() if threads is None else values.whole("threads", threads, 1, 1024)
     played = Played(plan, [Tallies() for _ in jobs])
+    assumed = assumes_unchanged(options)
     sinks: list[Sink] = []
     with ending_as_ctrl_c(), contextlib.ExitStack() as last, contextlib.ExitStack() as stack:
         folder = writer = recorder = None
         if (out := options.get("out")) is not None:
-            folder = stack.enter_context(Folder(out, plan))
+            folder = stack.enter_context(Folder(out, plan, True, jobs, tolerance(assumed)))
             played = dataclasses.replace(folder.played(), plan=plan, interrupted=False)
+            if folder.doubt and played.trials and not assumed:
+                _settle(folder.doubt, folder.path, played, jobs, threads, options)
             if played.trials and options.get("progress") is not False:
                 state = "is finished, with" if folder.progress.finished else "resumes after"
                 print(f"The run in {folder.path} {state} {played.size}.", file=sys.stderr)
@@ -113,6 +121,34 @@ def play(
         if recorder:
             recorder.finish(finished=not played.interrupted)
     return played
+
+
+def assumes_unchanged(options: Options) -> bool:
+    return values.switch("assume_unchanged", options.get("assume_unchanged") or False)
+
+
+def tolerance(assumed: bool) -> Likeness:
+    return Likeness.CHANGED if assumed else Likeness.IF_IT_PLAYS_ALIKE
+
+
+def _settle(
+    doubt: Doubt, folder: Path, played: Played, jobs: Sequence[Job], threads: int, options: Options
+) -> None:
+    """Refuses the folder, unless these jobs give all that it holds."""
+    if not recheck.begins_alike(played, doubt.cell, jobs[doubt.cell]):
+        raise doubt.refusal(folder)
+    if options.get("progress") is not False:
+        print(
+            f"Playing the {played.size} in {folder} again, to show that the strategies are "
+            "unchanged. --assume-unchanged skips this.",
+            file=sys.stderr,
+        )
+    work = Work(played.plan, jobs, rows=False, trace=False, specialise=False)
+    with contextlib.ExitStack() as stack:
+        workers = _hire(work, threads, played.trials, options, stack)
+        stack.enter_context(ctrl_c_sets(work.stop))
+        if not recheck.plays_alike(played, Feeder(work, workers)):
+            raise doubt.refusal(folder)
 
 
 def _advance(

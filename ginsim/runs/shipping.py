@@ -1,100 +1,29 @@
-"""Work as bytes for another machine, with the user's own code inside it."""
+"""Work as bytes for another machine, and what that machine makes of them."""
 
-import contextlib
-import functools
-import importlib
-import io
-import marshal
 import pickle
-import sys
-import sysconfig
 import threading
-import types
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
 
-import cloudpickle
+import cloudpickle as cloudpickle  # whose list of modules `pack` leaves as it was
 
-from ginsim.authoring.strategy import Strategy
-from ginsim.engine.state import DECISIONS
+from ginsim.authoring import pickling
+from ginsim.authoring.translation import translating_once
 from ginsim.errors import InputError
 from ginsim.runs.plan import Chunk, Work
 
 _ELSEWHERE = "give it only what can be pickled, and install on the workers what it imports"
-_packing = threading.Lock()  # cloudpickle's list of modules is shared
 _unpacking = threading.Lock()
 _unpacked: dict[str, Callable[[int, int], Chunk]] = {}
 _MOST_UNPACKED = 8
 
 
 def pack(work: Work) -> bytes:
-    """Modules that are not installed go by value, since a worker may not have their files."""
-    with _packing, contextlib.ExitStack() as registered:
-        already = cloudpickle.list_registry_pickle_by_value()
-        for name, module in list(sys.modules.items()):
-            if name not in already and _is_users(name, module):
-                cloudpickle.register_pickle_by_value(module)
-                registered.callback(cloudpickle.unregister_pickle_by_value, module)
-        stream = io.BytesIO()
-        try:
-            _Pickler(stream).dump(work)
-        except Exception as error:  # objects refuse in their own ways
-            raise InputError(
-                f"a strategy cannot be sent to the cluster ({error}): {_ELSEWHERE}"
-            ) from None
-        return stream.getvalue()
-
-
-def _is_users(name: str, module: Any) -> bool:
-    attributes = getattr(module, "__dict__", {})
-    file = str(attributes.get("__file__"))
-    return (
-        file.endswith(".py")
-        and attributes.get("__name__") == name
-        and name.partition(".")[0] != "ginsim"
-        and not file.startswith(_standard_library())
-        and not {"site-packages", "dist-packages"} & set(Path(file).parts)
-    )
-
-
-@functools.cache
-def _standard_library() -> str:
-    return sysconfig.get_path("stdlib")
-
-
-class _Pickler(cloudpickle.Pickler):
-    """Sends ginsim's own kernels by name. numba would copy them, to be compiled again."""
-
-    def __init__(self, stream: io.BytesIO) -> None:
-        super().__init__(stream, pickle.HIGHEST_PROTOCOL)
-        self._homes = {
-            id(member): (home, name)
-            for home, module in list(sys.modules.items())
-            if home.startswith("ginsim.") and home != __name__
-            for name, member in list(vars(module).items())
-            if callable(member) and str(getattr(member, "__module__", "")).startswith("ginsim.")
-            if not isinstance(member, type)
-        }
-
-    def reducer_override(self, thing: Any) -> Any:
-        if id(thing) in self._homes:
-            return _member, self._homes[id(thing)]
-        if isinstance(thing, types.CodeType):  # cloudpickle drops the file name that errors cite
-            return marshal.loads, (marshal.dumps(thing),)
-        if isinstance(thing, Strategy):
-            kept = {name: part for name, part in vars(thing).items() if name not in DECISIONS}
-            return object.__new__, (type(thing),), kept, None, None, _restore
-        return super().reducer_override(thing)
-
-
-def _member(module: str, name: str) -> Any:
-    return getattr(importlib.import_module(module), name)
-
-
-def _restore(strategy: Strategy, kept: dict[str, Any]) -> None:
-    vars(strategy).update(kept)
-    vars(strategy).update(vars(strategy.with_params()))  # binds its three functions anew
+    try:
+        return pickling.dumps(work)
+    except Exception as error:  # objects refuse in their own ways
+        raise InputError(
+            f"a strategy cannot be sent to the cluster ({error}): {_ELSEWHERE}"
+        ) from None
 
 
 def player_for(token: str, packed: bytes) -> Callable[[int, int], Chunk]:
@@ -112,6 +41,7 @@ def _unpack(packed: bytes) -> Callable[[int, int], Chunk]:
         work: Work = pickle.loads(packed)
     except Exception as error:
         raise InputError(f"a worker cannot load a strategy ({error!r}): {_ELSEWHERE}") from None
+    _require_same_code(work)
     work.prepare()
     if work.compiled:
         return work
@@ -122,3 +52,17 @@ def _unpack(packed: bytes) -> Callable[[int, int], Chunk]:
             return work(begin, end)
 
     return play_alone
+
+
+@translating_once()
+def _require_same_code(work: Work) -> None:
+    """What is installed, or imported within a function, is this machine's own copy."""
+    for job in work.jobs:
+        for player, strategy in zip(job.setup.players, job.strategies, strict=True):
+            by_name = any(each.identity.imports_by_name for each in strategy.translations())
+            if by_name and strategy.inspect()[0] != player.fingerprint:
+                raise InputError(
+                    f"a worker has another version of a module that strategy {player.label!r} "
+                    "imports: install yours there and restart the workers. A file of your own "
+                    "travels if it is imported at the top, outside any function"
+                )

@@ -1,0 +1,51 @@
+"""A bound method, a `functools.partial` or a callable object, as a plain function."""
+
+import functools
+import inspect
+from typing import Any
+
+import numpy as np
+from numba.extending import is_jitted
+
+_PARAMETER = int | float | np.number | np.bool_ | np.ndarray
+
+
+def as_function(given: Any) -> Any:
+    """Numeric defaults stay parameters. What cannot be adapted comes back as it is."""
+    if is_jitted(given):
+        return given.py_func
+    target, first, keywords = _taken_apart(given)
+    if target is given or not inspect.isfunction(inner := inspect.unwrap(target)):
+        return given
+    try:
+        signature = inspect.signature(functools.partial(target, *first, **keywords))
+        signature.bind("view")
+    except (TypeError, ValueError):
+        return given
+    defaults = {
+        each.name: each.default
+        for each in list(signature.parameters.values())[1:]
+        if isinstance(each.default, _PARAMETER) and each.kind != each.POSITIONAL_ONLY
+    }
+    held = {f"_held_{place}": each for place, each in enumerate(first)}
+    fixed = {name: each for name, each in keywords.items() if name not in defaults}
+    arguments = [*held, "view", *(f"{name}={name}" for name in (*defaults, *fixed))]
+    source = f"lambda {', '.join(['view', *defaults])}: _target({', '.join(arguments)})"
+    # On the line of the user's own `def`, which errors then cite.
+    lines = "\n" * (inner.__code__.co_firstlineno - 1) + source
+    namespace = {"__name__": "adapted", "_target": target, **held, **fixed}
+    function = eval(compile(lines, inner.__code__.co_filename, "eval"), namespace)
+    function.__defaults__ = tuple(defaults.values())
+    return function
+
+
+def _taken_apart(given: Any) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
+    """The function that is called in the end, and the arguments that it is given."""
+    if isinstance(given, functools.partial):
+        target, first, keywords = _taken_apart(given.func)
+        return target, (*first, *given.args), keywords | given.keywords
+    if inspect.ismethod(given):
+        return given.__func__, (given.__self__,), {}
+    if callable(given) and inspect.isfunction(type(given).__call__):
+        return type(given).__call__, (given,), {}
+    return given, (), {}

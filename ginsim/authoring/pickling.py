@@ -1,0 +1,78 @@
+"""Pickling for another process, with the user's own code inside."""
+
+import contextlib
+import importlib
+import io
+import marshal
+import pickle
+import sys
+import threading
+import types
+from typing import Any
+
+import cloudpickle
+
+from ginsim.authoring import ownership
+from ginsim.authoring.identity import Decides
+
+_packing = threading.RLock()  # cloudpickle's list of modules is shared
+
+
+def dumps(thing: Any) -> bytes:
+    """Modules that are not installed go by value: the other may lack them, or hold older ones."""
+    with _packing, contextlib.ExitStack() as registered:
+        already = cloudpickle.list_registry_pickle_by_value()
+        for name, module in list(sys.modules.items()):
+            if name not in already and _is_local(module) and module.__name__ == name:
+                cloudpickle.register_pickle_by_value(module)
+                registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        stream = io.BytesIO()
+        _Pickler(stream).dump(thing)
+        return stream.getvalue()
+
+
+def _is_local(module: Any) -> bool:
+    if not isinstance(module, types.ModuleType):
+        return False
+    members = vars(module)
+    # A folder without `__init__.py` has a path, but no file.
+    file = members.get("__file__") or "".join(f"{at}.py" for at in members.get("__path__", ()))
+    place = {"__name__": members.get("__name__"), "__file__": file}
+    return str(file).endswith(".py") and ownership.is_local(place)
+
+
+class _Pickler(cloudpickle.Pickler):
+    """Sends ginsim's own kernels by name. numba would copy them, to be compiled again."""
+
+    def __init__(self, stream: io.BytesIO) -> None:
+        super().__init__(stream, pickle.HIGHEST_PROTOCOL)
+        self._homes = {
+            id(member): (home, name)
+            for home, module in list(sys.modules.items())
+            if home.startswith("ginsim.") and home != __name__
+            for name, member in list(vars(module).items())
+            if callable(member) and str(getattr(member, "__module__", "")).startswith("ginsim.")
+            if not isinstance(member, type)
+        }
+
+    def reducer_override(self, thing: Any) -> Any:
+        if id(thing) in self._homes:
+            return _member, self._homes[id(thing)]
+        if isinstance(thing, types.CodeType):  # cloudpickle drops the file name that errors cite
+            return marshal.loads, (marshal.dumps(thing),)
+        if isinstance(thing, Decides):
+            return object.__new__, (type(thing),), vars(thing) | {"_bound": {}}
+        if _is_local(thing):
+            machinery = ("__builtins__", "__loader__", "__spec__", "__path__")
+            members = {name: each for name, each in vars(thing).items() if name not in machinery}
+            return types.ModuleType, (thing.__name__,), members
+        recipe = super().reducer_override(thing)
+        if isinstance(thing, type) and isinstance(recipe, tuple) and len(recipe) > 2:
+            # Without its tracking id, by which loading would overwrite a class that is in use.
+            make, arguments, *rest = recipe
+            return make, (*arguments[:-2], None, arguments[-1]), *rest
+        return recipe
+
+
+def _member(module: str, name: str) -> Any:
+    return getattr(importlib.import_module(module), name)
