@@ -5,6 +5,7 @@ import itertools
 import math
 import numbers
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -124,7 +125,7 @@ def or_default(given: Any, default: Any) -> Any:
 
 def folded(name: Any) -> str:
     text = quoted(name) if is_several(name) or isinstance(name, int) else str(name)
-    return text.strip().lower().replace("-", "_")
+    return unicodedata.normalize("NFKC", text).strip().lower().replace("-", "_")
 
 
 def in_order(name: str, given: Any) -> list[Any]:

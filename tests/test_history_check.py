@@ -113,6 +113,12 @@ def test_an_edited_game_is_named(edit):
         gs.replay(PATH, lines[-2]["round"])
 
 
+def test_whole_numbers_may_have_been_written_back_as_floats():
+    lines = written()
+    rewrite(json.loads(json.dumps(lines), parse_int=float))
+    assert replays_all(lines)
+
+
 def test_an_excerpt_replays_with_a_warning():
     lines = written()
     rewrite([lines[0], *lines[-2:]])

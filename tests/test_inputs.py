@@ -61,6 +61,14 @@ def test_what_goes_by_player_may_be_keyed_by_player():
     assert gs.settle({1: hands[1], 0: hands[0]}) == gs.settle(iter(hands)) == gs.settle(hands)
 
 
+def test_a_generator_serves_every_cell_and_pairing():
+    swept = sweep(by=iter(["dealer"]), scores=iter([9, 4]), upcard=iter(["7S"]))
+    league = gs.tournament([*PAIR, "random"], rounds=4, scores=iter([9, 4]), upcard=iter(["7S"]))
+    assert swept.by == ["dealer"]
+    for setup in swept.played.plan.setups + league.played.plan.setups:
+        assert (setup.scores, setup.upcards) == ((9, 4), gs.hand("7S"))
+
+
 def test_switches_are_read_and_not_tested_for_truth():
     run = simulate(keep="no", turns="false")
     assert run.played.rows is None and run.played.plan.turns is False
@@ -91,6 +99,7 @@ def test_names_and_values_come_in_any_collection():
     row = pd.Series({"Preset": "eaai", "target": 50})
     assert simulate(rules=row).rules == gs.Rules.preset("eaai", target=50, players=2)
     assert gs.tournament({"simple", "greedy"}, rounds=20).strategies == PAIR
+    assert gs.Rules.preset("ｅａａｉ") == gs.Rules.preset("eaai")
     assert simulate(rounds="1 000").size == 1000
     assert gs.Rules(knock_limit="5.000").knock_limit == 5  # it cannot be 5000
     assert upcards([7, 8]) == upcards(range(7, 9)) == "7C 8C 7D 8D 7H 8H 7S 8S"

@@ -20,9 +20,9 @@ from ginsim.files.folder import seed_for
 from ginsim.files.paths import Place
 from ginsim.position import Position
 from ginsim.rules import RulesLike, as_rules
-from ginsim.runs.job import read_size
+from ginsim.runs.job import read_size, starting
 from ginsim.runs.metrics import metrics_of, paired_difference
-from ginsim.runs.plan import Plan, read_by
+from ginsim.runs.plan import Plan, read_by, split_by
 from ginsim.runs.runner import Options, Played, play
 from ginsim.statistics import Estimate
 
@@ -63,9 +63,11 @@ def sweep(
     with about("baseline"):
         place = grid.find(baseline)
     mirrored = values.switch("mirrored", mirrored)
-    begin = {"scores": scores, "start": start, "upcard": upcard}
+    begin = starting(scores, start, upcard)
     jobs = grid.jobs(seed_for(seed, options.get("out")), plays_games, mirrored=mirrored, **begin)
     setups = tuple(job.setup for job in jobs)
+    with about("by"):
+        by = split_by(by)
     for setup in setups:
         if mirrored:
             require_two_sides(setup.rules, "a mirrored sweep", "leave out mirrored")

@@ -19,7 +19,7 @@ from ginsim.files.folder import seed_for
 from ginsim.position import Position
 from ginsim.rules import RulesLike, as_rules
 from ginsim.runs import joint
-from ginsim.runs.job import make_job, read_size
+from ginsim.runs.job import make_job, read_size, starting
 from ginsim.runs.plan import Plan
 from ginsim.runs.player import Player
 from ginsim.runs.runner import Options, Played, play
@@ -54,7 +54,7 @@ def tournament(
     details = {"metric": read_metric(metric, plays_games), "joint": list(joint.WINS)}
     played, chosen = as_rules(rules), seed_for(seed, options.get("out"))
     require_two_sides(played, "a tournament", "use sweep")
-    begin: dict[str, Any] = {"scores": scores, "start": start, "upcard": upcard}
+    begin = starting(scores, start, upcard)
     with translating_once():
         jobs = [
             make_job(

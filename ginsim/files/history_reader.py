@@ -21,7 +21,7 @@ _SAMPLE = 1 << 16  # bytes, to tell the encoding by
 _MOST_KEPT = 100_000  # lines of one game
 # Lines of other rounds are passed over without parsing, which is many times faster.
 _ROUND_NUMBER = re.compile(r'"round"\s*:\s*(\d{1,18})\s*[,}]')
-_GAME_NUMBER = re.compile(r'"game"\s*:\s*(null|\d{1,18})\s*[,}]')
+_GAME_NUMBER = re.compile(r'"game"\s*:\s*(null|\d{1,18})')
 _AGAIN = "write it again with --history"
 
 
@@ -103,10 +103,15 @@ def _check(found: list[Line], game: _Game, rules: Rules, header: Line) -> None:
 
 def _parse(text: str) -> Line | None:
     try:
-        line = json.loads(text)
+        line = json.loads(text, parse_float=_number)
     except (ValueError, RecursionError):
         return None
     return line if isinstance(line, dict) else None
+
+
+def _number(text: str) -> float:
+    """A data frame writes whole numbers back as 5.0."""
+    return int(float(text)) if float(text).is_integer() else float(text)
 
 
 def _read_header(path: Path, text: str) -> tuple[Rules, Line]:

@@ -2,7 +2,7 @@
 
 import functools
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -116,6 +116,15 @@ def make_job(
         upcards = read_upcard(upcard)
     setup = Setup(played, players, seed, plays_games, mirrored, scored, start, upcards)
     return Job(setup, seated)
+
+
+def starting(scores: Any, start: Position | None, upcard: Any) -> dict[str, Any]:
+    """Where several jobs begin, for `make_job`. A generator would serve only the first."""
+    given = {"scores": scores, "start": start, "upcard": upcard}
+    return {
+        name: values.in_order(name, each) if isinstance(each, Iterator) else each
+        for name, each in given.items()
+    }
 
 
 @about("strategies")
