@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ginsim import values
-from ginsim.core.masks import DECK, SUIT
+from ginsim.core.masks import DECK, MAX_HAND, SUIT
 from ginsim.errors import InputError, quoted, warn
 from ginsim.spelling import CARD_NAMES as CARD_NAMES
 from ginsim.spelling import RANKS as RANKS
@@ -146,11 +146,11 @@ def warn_if_one_hand(array: Any, of_hands: bool) -> None:
     flags = array.shape[-1] == 52 or array.shape[-2:] in ((4, 13), (13, 4))
     if small and flags and max(first) == 1:
         looks, fix = "flags for the 52 cards", "its mask, flags.ravel() @ (1 << np.arange(52))"
-    elif not of_hands:
+    elif not of_hands or array.shape[-1] > MAX_HAND:
         return
     elif all(map(_is_one_card, first)):
         looks, fix = "single cards", "gs.hand(cards)"
-    elif small and 3 <= array.shape[-1] <= 11:
+    elif small and array.shape[-1] >= 3:
         looks, fix = "card numbers", "its mask, (1 << numbers).sum()"
     else:
         return
