@@ -91,7 +91,7 @@ def test_every_reader_sees_the_rows_that_memory_holds(asked, tmp_path):
             plain = wanted.astype(object).where(wanted.notna(), None)
             cells = list(plain.itertuples(index=False, name=None))
             polars = pl.read_parquet(folder / table)
-            duck = duckdb.connect().read_parquet(str(folder / table / "*.parquet"))
+            duck = duckdb.read_parquet(str(folder / table / "*.parquet"))
             assert polars.columns == duck.columns == list(wanted.columns)
             assert polars.rows() == duck.fetchall() == cells
 
