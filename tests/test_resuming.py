@@ -13,6 +13,8 @@ from typer.testing import CliRunner
 import ginsim as gs
 from ginsim.authoring.released_hash import released_fingerprint
 from ginsim.cli.app import app
+from ginsim.files.recorder import Recorder
+from ginsim.runs.plan import Work
 from ginsim.runs.player import Player
 
 MODELS = """
@@ -102,6 +104,28 @@ def test_a_change_that_shows_late_is_refused(monkeypatch):
     train(10, "remember")
     run()
     train(9, "remember")
+    with pytest.raises(gs.InputError, match="have changed"):
+        run()
+
+
+def test_data_put_back_after_other_data_finished_the_run_are_refused(monkeypatch):
+    def stop_after_one(work, begin, end, play=Work.__call__):
+        if begin:
+            added.wait(30)
+            work.stop.set()
+        return play(work, begin, end)
+
+    added = threading.Event()
+    train(10, "remember")
+    with monkeypatch.context() as patched, pytest.raises(gs.Interrupted):
+        patched.setattr(Work, "__call__", stop_after_one)
+        patched.setattr(
+            Recorder, "add", lambda *given, add=Recorder.add: (add(*given), added.set())
+        )
+        run()
+    train(9, "remember")  # which plays the first round alike
+    assert figures(run()) == figures(gs.simulate(["mine.py", "simple"], rounds=60, seed=1))
+    train(10, "remember")
     with pytest.raises(gs.InputError, match="have changed"):
         run()
 

@@ -9,7 +9,7 @@ from typing import Any
 from numba.core.compiler_lock import global_compiler_lock
 
 from ginsim.authoring import parameters
-from ginsim.authoring.faults import compile_or_explain
+from ginsim.authoring.faults import compile_or_explain, require_jit
 from ginsim.authoring.ownership import is_built_in
 from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import translate
@@ -83,7 +83,11 @@ def entry_for(strategy: Strategy, question: int) -> Entry:
         decide=translation.function,
         **{f"kind_{index}": kind for index, kind in enumerate(kinds)},
     )
-    calls.compiled_for(function, VIEW)
+    try:
+        calls.compiled_for(function, VIEW)
+    except Exception:
+        require_jit()  # only now, since what is in the cache plays without it
+        raise
     _entries[key] = Entry(function, key, built_in)
     return _entries[key]
 

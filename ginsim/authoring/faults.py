@@ -73,14 +73,18 @@ _NAMED = {
 }
 
 
-def compile_or_explain(
-    strategy: Strategy, question: int, translation: Translation, kinds: list[Any]
-) -> None:
+def require_jit() -> None:
     if config.DISABLE_JIT:
         raise InputError(
             "NUMBA_DISABLE_JIT is set, and ginsim's engine cannot run without compiling: unset "
             "it. To debug a strategy as Python, pass compiled=False"
         )
+
+
+def compile_or_explain(
+    strategy: Strategy, question: int, translation: Translation, kinds: list[Any]
+) -> None:
+    require_jit()
     start = f"strategy {strategy.name!r}: {DECISIONS[question]}"
     decision = strategy.decisions[question]
     for place, step in _own_steps(translation):

@@ -244,8 +244,8 @@ class Identity:
         """For a library's own function or class."""
         if not callable(value):
             return None
-        if type(value) is np.ufunc and vars(np).get(value.__name__) is value:
-            return f"numpy:{value.__name__}"
+        if type(value) is np.ufunc and vars(np).get(called := value.__name__) is value:
+            return f"numpy:{called}"
         name = getattr(value, "__qualname__", None)
         home = sys.modules.get(getattr(value, "__module__", None) or "")
         if not isinstance(name, str) or not home or not (library := self._library(vars(home))):
