@@ -49,6 +49,7 @@ from ginsim.sense.hand import (
     in_melds,
     knock_draws,
     live,
+    makes_meld,
     melding_cards,
     outs,
     spare_cards,

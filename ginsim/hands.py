@@ -8,10 +8,10 @@ import numpy as np
 
 from ginsim import notation, values
 from ginsim.core import melds
-from ginsim.core.jit import jit
 from ginsim.core.masks import DECK, MAX_HAND
 from ginsim.engine import state
-from ginsim.engine.tables import new_table, settle_table
+from ginsim.engine.settle import settle_pairs, settle_table
+from ginsim.engine.table import new_table
 from ginsim.errors import InputError
 from ginsim.notation import Cards, hand_text
 from ginsim.rules import Rules, RulesLike, as_rules
@@ -133,18 +133,8 @@ def knock_points(knockers: Any, defenders: Any, rules: RulesLike = None) -> Any:
             "cards, with no card in common"
         )
     points = np.empty(len(mine), np.int64)
-    _settle_pairs(new_table(as_rules(rules).replace(players=2, table="all")), mine, theirs, points)
+    settle_pairs(new_table(as_rules(rules).replace(players=2, table="all")), mine, theirs, points)
     return points
-
-
-def _each_pair(table: state.Record, knockers: Any, defenders: Any, points: Any) -> None:
-    for pair in range(len(points)):
-        table.seats[0].hand, table.seats[1].hand = knockers[pair], defenders[pair]
-        settle_table(table, 0, False)
-        points[pair] = -table.points if table.winner else table.points
-
-
-_settle_pairs = jit(_each_pair, cache=False, nogil=True)
 
 
 def _is_big_gin(masks: list[int], rules: Rules) -> bool:

@@ -144,9 +144,7 @@ class Position:
         start.drawn, start.took, start.turns = drawn, bool(taken), len(discards)
         start.hands[:players] = hands
         start.known[:players] = [hand & known for hand in hands]
-        start.phase = state.OFFERED if rules.first_offer and not discards else state.DRAWING
         if drawn:
-            start.phase = state.DISCARDING
             start.passed[mover] = 0 if taken else offered[-1]
         for turn, player in enumerate(movers):
             start.discards[turn], start.draws[turn] = discards[turn], takes[turn]

@@ -6,7 +6,6 @@ import referee
 
 import ginsim as gs
 from ginsim.engine.state import DISCARD, KNOCK, TAKE
-from ginsim.engine.tables import blank_table, new_table
 from ginsim.strategies.judgement import moves, network
 from ginsim.strategies.lookahead.worlds import guess_hands
 from ginsim.training import fit, samples
@@ -185,8 +184,8 @@ def test_gradient_matches_finite_differences(question):
 
 
 def test_training_learns_from_random_weights():
-    table, spare = new_table(gs.Rules.preset("eaai")), blank_table()
-    drawn = samples.draw_samples(table, spare, fit.plain_weights(), samples.SIMPLE, 40_000, 1)
+    rules = gs.Rules.preset("eaai")
+    drawn = samples.draw_samples(rules, fit.plain_weights(), samples.SIMPLE, 40_000, 1)
     learner = fit.Learner(drawn, np.random.default_rng(1), None)
 
     def margin():

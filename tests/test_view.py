@@ -15,7 +15,7 @@ from ginsim.authoring.entries import entry_for
 from ginsim.authoring.lookup import built_in_names
 from ginsim.core.calls import RAISED, call
 from ginsim.engine.state import DECISIONS
-from ginsim.engine.tables import blank_table
+from ginsim.engine.table import Tables
 from ginsim.engine.view import MEMBERS, View
 from ginsim.engine.view_type import seat_of, table_of
 
@@ -55,8 +55,7 @@ def watcher(look):
 
 
 def copy_of(view):
-    table = blank_table()
-    np.frombuffer(table.base, np.uint8)[:] = np.frombuffer(table_of(view).base, np.uint8)
+    table = Tables(table_of(view))[0]
     return View(table, table.seats[seat_of(view).player])
 
 
@@ -72,15 +71,16 @@ def with_secrets_changed(view, rng):
         return sum(moved.get(card, card) for card in gs.each(int(mask)))
 
     table.stock = permuted(table.stock)
-    table.stream, table.key, table.game_key = (rng.getrandbits(62) for _ in range(3))
+    table.stream, table.game_key = (rng.getrandbits(62) for _ in range(2))
     for seat in others:
         seat.hand, seat.start_hand = permuted(seat.hand), permuted(seat.start_hand)
         seat.deadwood, seat.start_deadwood = gs.deadwood(seat.hand), gs.deadwood(seat.start_hand)
-        seat.stream, seat.memory[:] = rng.getrandbits(62), rng.randrange(9)
+        seat.stream, table.notebooks[seat.player].memory[:] = rng.getrandbits(62), rng.randrange(9)
     for turn in range(table.turns):
         if (table.turns - turn) % table.seated and not view.taken_on(turn):
-            offered = table.discards[turn - 1] if turn else table.upcard
-            table.draws[turn] = permuted(table.draws[turn]) & ~offered
+            offered = table.log[turn - 1] if turn else table.upcard
+            drawn = table.draws_at + turn
+            table.log[drawn] = permuted(table.log[drawn]) & ~offered
     return view
 
 
@@ -111,15 +111,14 @@ def test_no_member_depends_on_what_is_hidden(positions):
 
 
 @numba.njit
-def ask(address, view, question):
-    return call(address, view, question)
+def ask(address, view, parameters):
+    return call(address, view, parameters)
 
 
 def answer(strategy, question, view):
     """From the compiled code that the engine would call."""
     packed = parameters.pack(strategy.values_for(strategy.decisions[question]))
-    seat_of(view)["parameters"][question] = packed.ctypes.data
-    return ask(entry_for(strategy, question).address, view, question)
+    return ask(entry_for(strategy, question).address, view, packed.ctypes.data)
 
 
 @pytest.mark.parametrize("name", built_in_names())

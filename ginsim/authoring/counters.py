@@ -5,7 +5,7 @@ from typing import Any
 
 from ginsim.authoring import bytecode
 from ginsim.engine.view import View
-from ginsim.engine.view_type import counter_key, seat_of
+from ginsim.engine.view_type import counter_key, seat_of, table_of
 from ginsim.errors import InputError
 
 PLAIN_NAME = 'takes a name in quotes, as in view.count("waited"). To count cards, use gs.count'
@@ -40,6 +40,7 @@ class CountingView(View):
     __slots__ = ()
 
     def count(self, name: str) -> None:
-        if not isinstance(name, str) or counter_key(name) not in seat_of(self)["counter_keys"]:
+        keys = table_of(self)["notebooks"]["counter_keys"][seat_of(self)["player"]]
+        if not isinstance(name, str) or counter_key(name) not in keys:
             raise InputError(f"view.count {PLAIN_NAME}")
         super().count(name)

@@ -14,16 +14,15 @@ from ginsim.authoring.ownership import is_built_in
 from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import translate
 from ginsim.core import calls
-from ginsim.core.jit import HOT, NOT_FROM_PYTHON, internal, jit
-from ginsim.engine.loop import play_deals
+from ginsim.core.jit import HOT, NOT_FROM_PYTHON, jit
+from ginsim.engine.abreast import play_abreast
 from ginsim.engine.state import DECISIONS, DISCARD
-from ginsim.engine.view import View
 from ginsim.engine.view_type import VIEW, seat_of
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A compiled function of a view and a question."""
+    """A compiled function of a view and the address of its parameters."""
 
     function: Any
     key: str
@@ -38,14 +37,6 @@ _entries: dict[str, Entry] = {}
 _loops: dict[str, Any] = {}
 
 
-@internal
-def ask_python(view: View, question: int) -> int:
-    return calls.call_python(seat_of(view).parameters[question])
-
-
-_PYTHON = Entry(ask_python, "python", built_in=True)
-
-
 def _generate(name: str, source: str, built_in: bool, options: Any, **names: Any) -> Any:
     """Compiles generated source. What holds only built-ins is cached on disk, under `name`."""
     namespace = {"__name__": "ginsim.strategies", "seat_of": seat_of, "VIEW": VIEW, **names}
@@ -58,8 +49,6 @@ def _generate(name: str, source: str, built_in: bool, options: Any, **names: Any
 def entry_for(strategy: Strategy, question: int) -> Entry:
     """Compiles one decision, unless the same code has been, whatever its parameters' values."""
     decision = strategy.decisions[question]
-    if not decision.compiled:
-        return _PYTHON
     values = strategy.values_for(decision)
     kinds = [parameters.numba_type(value) for value in values]
     translation = translate(decision.function)
@@ -72,12 +61,12 @@ def entry_for(strategy: Strategy, question: int) -> Entry:
         compile_or_explain(strategy, question, translation, kinds)
     arguments, slot = "view", 0
     for index, value in enumerate(values):
-        arguments += f", parameter(seat_of(view).parameters[{question}], {slot}, kind_{index})"
+        arguments += f", parameter(parameters, {slot}, kind_{index})"
         slot += len(parameters.slots_of(value))
     answer = f"decide({arguments})" if question == DISCARD else f"1 if decide({arguments}) else 0"
     function = _generate(
         f"entry_{key}",
-        f"def NAME(view, question): return {answer}",
+        f"def NAME(view, parameters): return {answer}",
         built_in,
         {**HOT, **NOT_FROM_PYTHON},
         decide=translation.function,
@@ -92,33 +81,44 @@ def entry_for(strategy: Strategy, question: int) -> Entry:
     return _entries[key]
 
 
+def _for_anyone(entries: Sequence[Entry]) -> Entry:
+    """One entry that answers as that of whichever player is asked."""
+    if all(entry is entries[0] for entry in entries):
+        return entries[0]
+    key = _key_of(entries)
+    if key not in _entries:
+        answer = "return call(address_of(entry_{}, VIEW), view, parameters)".format
+        *earlier, last = range(len(entries))
+        lines = [f" if seat_of(view).player == {player}: {answer(player)}" for player in earlier]
+        source = "\n".join(["def NAME(view, parameters):", *lines, f" {answer(last)}"])
+        names = {f"entry_{player}": entry.function for player, entry in enumerate(entries)}
+        built_in = all(entry.built_in for entry in entries)
+        function = _generate(f"any_{key}", source, built_in, {**HOT, **NOT_FROM_PYTHON}, **names)
+        _entries[key] = Entry(function, key, built_in)
+    return _entries[key]
+
+
+def _key_of(entries: Sequence[Entry]) -> str:
+    return hashlib.sha256(" ".join(entry.key for entry in entries).encode()).hexdigest()[:24]
+
+
 @global_compiler_lock
-def specialised_loop(lineup: Sequence[Sequence[Entry]]) -> Any:
-    """The engine with each player's three entries inlined. It keeps no record of turns."""
-    keys = " ".join(entry.key for entries in lineup for entry in entries)
-    key = hashlib.sha256(keys.encode()).hexdigest()[:24]
+def specialised_loop(lineup: Sequence[Strategy]) -> Any:
+    """`abreast.play_any`, with these strategies inlined."""
+    entries = {
+        name: _for_anyone([entry_for(strategy, question) for strategy in lineup])
+        for question, name in enumerate(DECISIONS)
+    }
+    key = _key_of(list(entries.values()))
     if key not in _loops:
-        built_in = all(entry.built_in for entries in lineup for entry in entries)
-        lines, names = ["def NAME(view, question):"], {}
-        for question in range(len(DECISIONS)):
-            lines.append(f" if question == {question}:")
-            last = lineup[-1][question]
-            for player, entries in enumerate(lineup):
-                entry = entries[question]
-                names[f"entry_{entry.key}"] = entry.function
-                answer = f"return call(address_of(entry_{entry.key}, VIEW), view, question)"
-                if entry.key != last.key:
-                    lines.append(f"  if seat_of(view).player == {player}: {answer}")
-            lines.append(f"  {answer}")
-        source = "\n".join([*lines, " return 0"])
-        ask = _generate(f"ask_{key}", source, built_in, {**HOT, **NOT_FROM_PYTHON}, **names)
+        shared = "addresses, queues, cell, progress, rounds, games, counts"
+        inlined = ", ".join(f"address_of({name}, VIEW)" for name in entries)
         _loops[key] = _generate(
             f"loop_{key}",
-            "def NAME(table, rounds, games, counts):\n"
-            " play_deals(table, rounds, games, counts, address_of(ask, VIEW))",
-            built_in,
+            f"def NAME({shared}): return play_abreast({shared}, {inlined})",
+            all(entry.built_in for entry in entries.values()),
             {**HOT, "forceinline": False, "nogil": True},
-            play_deals=play_deals,
-            ask=ask,
+            play_abreast=play_abreast,
+            **{name: entry.function for name, entry in entries.items()},
         )
     return _loops[key]

@@ -7,8 +7,8 @@ then gives a loop specialised for its players.
 
 from typing import Any
 
-from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
@@ -18,8 +18,8 @@ RAISED = -(1 << 63)
 
 
 @intrinsic
-def call(typing: Any, address: Any, subject: Any, question: Any) -> Any:
-    """`function(subject, question)` as an int64, or RAISED if it raises."""
+def call(typing: Any, address: Any, subject: Any, number: Any) -> Any:
+    """`function(subject, number)` as an int64, or RAISED if it raises."""
     arguments = (subject, types.int64)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -70,17 +70,6 @@ def record_at(typing: Any, address: Any, index: Any, dtype: Any) -> Any:
 
 
 @intrinsic
-def call_python(typing: Any, address: Any) -> Any:
-    """Calls a ctypes callback that takes nothing and returns an int64."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(I64, [])
-        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), [])
-
-    return types.int64(types.int64), emit
-
-
-@intrinsic
 def parameter(typing: Any, address: Any, slot: Any, wanted: Any) -> Any:
     """Reads a value from 8-byte slots: a number takes one, an array its address and shape."""
     kind = wanted.instance_type
@@ -103,3 +92,25 @@ def parameter(typing: Any, address: Any, slot: Any, wanted: Any) -> Any:
         return array._getvalue()
 
     return kind(types.int64, types.int64, wanted), emit
+
+
+@intrinsic
+def copy_start(typing: Any, source: Any, target: Any, size: Any) -> Any:
+    """Copies the first `size` bytes of one record to another."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        cgutils.raw_memcpy(builder, args[1], args[0], args[2], 1, align=8)
+
+    return types.void(source, target, types.int64), emit
+
+
+@intrinsic
+def either(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """`if_true if condition else if_false`, without a branch for the CPU to guess wrongly."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        choice = builder.select(*args)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.int64(types.boolean, types.int64, types.int64), emit

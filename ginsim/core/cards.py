@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ginsim.core.bits import bit_length, popcount, trailing_zeros
+from ginsim.core.bits import bit_length, popcount, times, trailing_zeros
 from ginsim.core.jit import kernel
 from ginsim.core.masks import (
     ACES,
@@ -103,3 +103,16 @@ def in_sets(cards: int) -> int:
     """Those of the cards that are among three or more of a rank."""
     both, either = cards & cards >> 26, cards | cards >> 26
     return ((both & either >> 13 | either & both >> 13) & SUIT) * ACES & cards
+
+
+# By card: the others of its rank, and the cards on which a run through it can begin.
+_SAME_RANK = np.array([ACES << card % 13 for card in range(52)])
+
+
+@kernel
+def completes_meld(card: int, cards: int) -> bool:
+    """Whether one card is in a set or a run, with the help of the cards."""
+    cards |= card
+    starts = cards & cards >> 1 & cards >> 2 & RUN_STARTS
+    in_set = popcount(cards & _SAME_RANK[np.uint64(trailing_zeros(card))]) > 2
+    return in_set | (starts & times(card, 7) >> 2 != 0)

@@ -10,7 +10,8 @@ from ginsim.core.masks import DECK, SPADES
 from ginsim.core.melds import least_deadwood
 from ginsim.core.rng import advance, branch, random_card, random_cards
 from ginsim.engine.state import DEALER_OUT, DRAWING, FROM_UPCARD, OFFERED, PARTNERS, Record
-from ginsim.engine.view_type import seat_at
+from ginsim.engine.steps import hold, proceed
+from ginsim.engine.table import log_turn, seat_at
 
 
 @internal
@@ -30,11 +31,11 @@ def _seat_two(table: Record, first: int, second: int) -> None:
 
 
 @internal
-def seat_players(table: Record, which: int) -> int:
-    """Links those who play at table `which` in turn order, and returns its dealer."""
-    dealer = table.dealer
+def seat_players(table: Record) -> None:
+    """Links those who play in this round, in turn order."""
+    dealer, which = table.dealer, table.which
     if table.rules.table == PARTNERS:
-        swaps = table.deal if table.plays_games else table.number >> table.mirrored
+        swaps = table.deal if table.plays_games else table.trial
         one = to_the_left(table, 2 * which, table.shift)
         other = to_the_left(table, 1 + 2 * (which ^ swaps & 1), table.shift)
         dealer = one if (one ^ dealer) & 1 == 0 else other
@@ -48,7 +49,7 @@ def seat_players(table: Record, which: int) -> int:
             seat.next = to_the_left(table, player, 1)
         table.first = to_the_left(table, dealer, 1)
         table.seated = table.rules.players
-    return dealer
+    table.dealt_by = dealer
 
 
 @internal
@@ -74,8 +75,9 @@ def give_hand(seat: Record, hand: int, stream: int) -> None:
 
 
 @internal
-def deal(table: Record, key: int) -> None:
-    upcard = random_card(key, table.upcards)
+def deal(table: Record, key: int, upcards: int) -> None:
+    """`upcards` are the cards that may be turned up."""
+    upcard = random_card(key, upcards)
     stock, stream = DECK ^ upcard, advance(key)
     for chair in range(table.rules.players):
         seat = seat_at(table, to_the_left(table, chair, table.shift))
@@ -92,9 +94,8 @@ def deal(table: Record, key: int) -> None:
 
 
 @outlined
-def deal_position(table: Record, key: int) -> None:
-    """Sets up `table.start`, and deals at random the cards that it leaves open."""
-    start = table.start
+def deal_position(table: Record, key: int, start: Record) -> None:
+    """Sets up the position, and deals at random the cards that it leaves open."""
     stock, stream = DECK ^ start.pile, key
     for chair in range(table.rules.players):
         stock &= ~start.hands[chair]
@@ -109,12 +110,12 @@ def deal_position(table: Record, key: int) -> None:
     turn_up(table, start.upcard)
     table.stock, table.stream = stock, stream
     table.pile, table.top = start.pile, start.top
-    table.drawn, table.took = start.drawn, start.took
-    table.turns, table.phase = start.turns, start.phase
-    table.passes = table.discard = 0
+    table.turns = start.turns
+    table.passes = table.drawn = table.discard = 0
     table.mover = to_the_left(table, start.mover, table.shift)
     seat = seat_at(table, table.mover)
-    seat.hand |= start.drawn
+    phase = OFFERED if table.rules.first_offer and start.turns == 0 else DRAWING
+    proceed(table, hold(table, seat, start.drawn, start.took) if start.drawn else phase)
     if start.turns == 0:  # those before the mover have passed the first offer
         waiting = table.first
         while waiting != table.mover:
@@ -123,6 +124,6 @@ def deal_position(table: Record, key: int) -> None:
     for _ in range(-start.turns % table.seated):  # on to whoever made the first discard
         seat = seat_at(table, seat.next)
     for turn in range(start.turns):
-        table.discards[turn], table.draws[turn] = start.discards[turn], start.draws[turn]
+        log_turn(table, turn, start.draws[turn], start.discards[turn])
         seat.discarded |= start.discards[turn]
         seat = seat_at(table, seat.next)

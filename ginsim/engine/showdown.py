@@ -1,6 +1,6 @@
 """Scoring a round once someone has knocked."""
 
-from ginsim.core.jit import kernel
+from ginsim.core.jit import outlined
 from ginsim.core.melds import UNREACHED, arrangement, chained, defend
 from ginsim.engine.state import (
     ANYONE,
@@ -11,10 +11,10 @@ from ginsim.engine.state import (
     UNDERCUT,
     Record,
 )
-from ginsim.engine.view_type import seat_at
+from ginsim.engine.table import seat_at
 
 
-@kernel
+@outlined
 def show_down(table: Record, knocker: Record, big_gin: bool) -> None:
     rules = table.rules
     sets, runs = arrangement(knocker.hand)

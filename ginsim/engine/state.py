@@ -21,14 +21,26 @@ FROM_UPCARD = -1  # a knock limit
 OFF = -1  # a big gin bonus
 
 OUTCOMES = ("knock", "gin", "big_gin", "undercut", "dead", "stalled")
-KNOCKED, GIN, BIG_GIN, UNDERCUT, DEAD, STALLED, FAILED = range(7)
+KNOCKED, GIN, BIG_GIN, UNDERCUT, DEAD, STALLED = range(6)
 
-# What the engine asks. The last two only announce a finished turn or round.
+# The questions that a player is asked.
 DECISIONS = ("take", "discard", "knock")
-TAKE, DISCARD, KNOCK, TURN_OVER, ROUND_OVER = range(5)
+TAKE, DISCARD, KNOCK = range(3)
 
-# Where a turn begins.
-DRAWING, OFFERED, STOCK_ONLY, DISCARDING = range(4)
+# The phases of a table. engine/steps.py leads from each to the next.
+(
+    OFFERED,  # the first offer: take the upcard, or pass
+    DRAWING,  # take the top card, or draw
+    DISCARDING,
+    KNOCKING,  # the discard is chosen, and allows a knock
+    ALL_MELDED,  # big gin may be declared, before any discard
+    ALL_PASSED,  # from here on nobody is asked. The first player draws from the stock
+    DRAWN,  # the discards are yet to be weighed
+    OVER,
+    UNDEALT,
+    FAILED,  # the last answer was illegal, or its strategy raised
+) = range(10)
+PHASES = FAILED + 1
 
 TABLES = ("all", "dealer-out", "partners")
 ALL, DEALER_OUT, PARTNERS = range(3)
@@ -44,29 +56,52 @@ def _record(words: str, **others: Any) -> np.dtype[Any]:
     return np.dtype(fields, align=True)
 
 
+def blank(kind: np.dtype[Any]) -> Record:
+    return np.zeros(1, (np.record, kind))[0]
+
+
 def _per_player(kind: type = np.int64) -> tuple[type, int]:
     return kind, MAX_PLAYERS
 
 
+# In these records, the fields that every turn reads come first, and share a cache line.
 RULES = _record(
-    """players table hand_size knock_limit ace_gin_only spade_double first_offer rediscard
-    reshuffle wall gin_bonus undercut_bonus big_gin_bonus undercut_on_tie layoffs melds_first
-    target game_bonus box_bonus shutout_bonus next_dealer max_turns"""
+    """rediscard big_gin_bonus wall max_turns reshuffle first_offer players table
+    hand_size knock_limit ace_gin_only spade_double gin_bonus undercut_bonus undercut_on_tie layoffs
+    melds_first target game_bonus box_bonus shutout_bonus next_dealer"""
 )
 
 SEAT = _record(
-    """player playing next hand deadwood known discarded passed stream start_hand start_deadwood
-    layoffs score boxes remembers""",
-    entries=(np.int64, len(DECISIONS)),
-    parameters=(np.int64, len(DECISIONS)),
+    """hand deadwood known discarded passed stream next player
+    playing start_hand start_deadwood layoffs score boxes remembers spare"""
+)
+
+# What a seat's strategy keeps for itself. `memory` means nothing until the seat `remembers`.
+NOTEBOOK = _record(
+    "",
     counter_keys=(np.int64, MAX_COUNTERS),
     counts=(np.int64, MAX_COUNTERS),
     memory=(np.int64, MEMORY_SLOTS),
 )
 
+# `log` has each turn's discard and, from `draws_at` on, its draw. The type has room for the longest
+# round, but a table is given only as much as its rules need: see engine/table.py.
+TABLE = _record(
+    # The turn; the round; its ending; and the game.
+    """top drawn took allowed best discard stock pile
+    stream turns mover phase knock_limit draws_at seated passes
+    first dealt_by upcard multiplier outcome knocker winner points
+    number shift deal which dealer scoreless game_key even_lead
+    decided row question plays_games trial spare_1 spare_2 spare_3""",
+    seats=(SEAT, MAX_PLAYERS),
+    rules=RULES,
+    notebooks=(NOTEBOOK, MAX_PLAYERS),
+    log=(np.int64, 2 * (MAX_TURNS + 1)),
+)
+
 # A position to start from. Like `scores`, it runs by chair: a mirrored game moves the players on.
 START = _record(
-    "given dealer mover phase upcard pile top drawn took turns",
+    "given dealer mover upcard pile top drawn took turns",
     hands=_per_player(),
     known=_per_player(),
     passed=_per_player(),
@@ -74,24 +109,19 @@ START = _record(
     draws=(np.int64, MAX_PAST_TURNS),
 )
 
-# Counts of what a call has written, and where the record of turns goes when it is wanted.
-OUTPUT = _record("rounds games turns turn_capacity turn_address showdown_address counters")
-
-TABLE = _record(
-    # The turn, the round, the game, and the job.
-    """top drawn took allowed best discard answer question
-    stock pile stream turns passes mover phase seated first upcard knock_limit multiplier
-    outcome knocker winner points
-    number shift deal dealer scoreless game_key
-    key end mirrored plays_games upcards""",
-    rules=RULES,
-    output=OUTPUT,
+# What all the tables of a cell share. An entry is the address of a compiled decision, or 0 for
+# one that Python makes, and its parameters are at an address too.
+CELL = _record(
+    "key mirrored plays_games upcards counters",
+    entries=(np.int64, (MAX_PLAYERS, len(DECISIONS))),
+    parameters=(np.int64, (MAX_PLAYERS, len(DECISIONS))),
     scores=_per_player(),
-    seats=(SEAT, MAX_PLAYERS),
     start=START,
-    discards=(np.int64, MAX_TURNS + 1),
-    draws=(np.int64, MAX_TURNS + 1),
 )
+
+# The next game or loose round to begin, the end of them, and how many are in play; then how many
+# rows of each kind have been taken.
+PROGRESS = _record("number end in_play rounds games turns")
 
 # `number` counts games, or loose rounds. Cards are indices here, and -1 is missing.
 ROUND_ROW = _record(

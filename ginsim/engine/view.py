@@ -5,6 +5,8 @@ code can reach only the properties and methods below, none of which shows a hidd
 written once, and serves Python and compiled strategies alike.
 """
 
+import numpy as np
+
 from ginsim.core.cards import count
 from ginsim.core.jit import kernel
 from ginsim.core.masks import DECK
@@ -18,7 +20,8 @@ from ginsim.engine.state import (
     Array,
     Record,
 )
-from ginsim.engine.view_type import compile_view, counter_key, read_only, seat_at, seat_of, table_of
+from ginsim.engine.table import seat_at
+from ginsim.engine.view_type import compile_view, counter_key, read_only, seat_of, table_of
 
 
 class View:
@@ -134,19 +137,20 @@ class View:
     def discards(self) -> Array:
         """Everyone's discards in order, a card a turn. The last is the previous player's."""
         table = table_of(self)
-        return read_only(table.discards[: table.turns])
+        return read_only(table.log[: table.turns])
 
     @property
     def own_discards(self) -> Array:
         """Your discards in order."""
         table = table_of(self)
-        return read_only(table.discards[table.turns % table.seated : table.turns : table.seated])
+        return read_only(table.log[table.turns % table.seated : table.turns : table.seated])
 
     @property
     def own_draws(self) -> Array:
         """The card you drew before each of `own_discards`."""
         table = table_of(self)
-        return read_only(table.draws[table.turns % table.seated : table.turns : table.seated])
+        draws = table.log[table.draws_at : table.draws_at + table.turns]
+        return read_only(draws[table.turns % table.seated :: table.seated])
 
     @property
     def discarded(self) -> int:
@@ -163,8 +167,8 @@ class View:
         table = table_of(self)
         if not 0 <= turn < table.turns:
             raise IndexError("view.taken_on: that turn has not been played")
-        offered = table.discards[turn - 1] if turn else table.upcard
-        return offered if table.draws[turn] == offered else 0
+        offered = table.log[turn - 1] if turn else table.upcard
+        return offered if table.log[table.draws_at + turn] == offered else 0
 
     def known_by(self, opponent: int) -> int:
         """`known`, for one opponent. Opponent 0 plays next."""
@@ -254,11 +258,12 @@ class View:
     def memory(self) -> Array:
         """64 integers of your own, all zero at the start of each round."""
         seat = seat_of(self)
+        notebook = table_of(self).notebooks[np.uint64(seat.player)]
         if not seat.remembers:
             seat.remembers = 1
             for slot in range(MEMORY_SLOTS):
-                seat.memory[slot] = 0
-        return seat.memory[:]
+                notebook.memory[slot] = 0
+        return notebook.memory[:]
 
     def random(self) -> float:
         """A random number from 0 up to 1, from your own seeded stream."""
@@ -276,10 +281,10 @@ class View:
 
     def count(self, name: str) -> None:
         """Adds one to a counter, named by a literal string, that the results report."""
-        seat, key = seat_of(self), counter_key(name)
+        notebook, key = table_of(self).notebooks[np.uint64(seat_of(self).player)], counter_key(name)
         for slot in range(MAX_COUNTERS):
-            if seat.counter_keys[slot] == key:
-                seat.counts[slot] += 1
+            if notebook.counter_keys[slot] == key:
+                notebook.counts[slot] += 1
 
     def __repr__(self) -> str:
         shown = ("hand", "deadwood", "top", "stock", "turn", "knock_limit")

@@ -21,7 +21,6 @@ from numba.extending import (
     unbox,
 )
 
-from ginsim.core.jit import kernel
 from ginsim.engine.state import (
     SEAT,
     TABLE,
@@ -31,12 +30,6 @@ from ginsim.engine.state import (
 
 TABLE_TYPE, SEAT_TYPE = numba.from_dtype(TABLE), numba.from_dtype(SEAT)
 _INLINED = {"forceinline": True, "error_model": "numpy", "no_cpython_wrapper": True}
-
-
-@kernel
-def seat_at(table: Record, player: int) -> Record:
-    # An unsigned index spares numba's check for negative ones.
-    return table.seats[np.uint64(player)]
 
 
 def table_of(view: Any) -> Record:

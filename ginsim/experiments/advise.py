@@ -9,24 +9,24 @@ import numpy as np
 import pandas as pd
 
 from ginsim import notation, statistics, values
-from ginsim.authoring.strategy import Strategy
-from ginsim.core.melds import least_deadwood
 from ginsim.core.rng import branch
 from ginsim.display import Sheet, Shown, with_interval
-from ginsim.engine.state import DISCARD, KNOCK, TAKE, Array
+from ginsim.engine.state import ALL_MELDED, DRAWING, KNOCKING, OFFERED, Array
 from ginsim.engine.view import View
+from ginsim.engine.view_type import table_of
 from ginsim.errors import InputError, warn
 from ginsim.hands import arrange
 from ginsim.notation import Cards, card_list, hand_text
 from ginsim.position import Position
 from ginsim.rules import Rules, RulesLike, as_rules
 from ginsim.runs.job import choose_seed, make_job
-from ginsim.runs.match import Match
+from ginsim.runs.match import first_view
 from ginsim.runs.workers import all_cores
 from ginsim.statistics import Estimate
 from ginsim.strategies.judgement.moves import address_of_weights
 from ginsim.strategies.judgement.network import learned_weights
 from ginsim.strategies.lookahead.race import mean_points
+from ginsim.strategies.lookahead.rollouts import UNORDERED
 
 # Guesses from one run of the filter share ancestors, so the run is the independent sample.
 _WORLDS_A_BATCH = 200
@@ -188,51 +188,39 @@ def _position(
     )
 
 
-class _Asked(BaseException):
-    """Carries the view out of the engine, at the first decision."""
-
-
 def _view_of(position: Position, rules: Rules, scores: Any, seed: int) -> View:
-    def stop(view: View) -> Any:
-        raise _Asked(view)
-
-    asker = Strategy("asker", take=stop, discard=stop, knock=stop, compiled=False)
-    job = make_job(asker, rules, seed, plays_games=False, scores=scores, start=position)
+    job = make_job("greedy", rules, seed, plays_games=False, scores=scores, start=position)
     mine = position.hands[position.mover] if position.mover < len(position.hands) else ""
     held = notation.hand(mine) | notation.hand(position.drawn)
     if held.bit_count() < rules.cards_in_hand + bool(position.drawn):
         raise InputError("advice needs the mover's whole hand: give all of its cards")
-    try:
-        Match(job).play(0, 1)
-    except _Asked as asked:
-        return asked.args[0]
-    raise AssertionError("every position begins with a decision")
+    return first_view(job.setup)
 
 
-def _options(view: View) -> tuple[int, dict[str, tuple[int, int]]]:
-    """The question, and each move's answer to it with its order about knocking."""
-    if not view.drawn:
-        decline = "pass" if view.first_offer else "draw"
-        return TAKE, {f"take {hand_text(view.top)}": (1, -1), decline: (0, -1)}
-    if view.discard:
-        return KNOCK, {"knock": (1, -1), "play on": (0, -1)}
-    if view.big_gin_bonus >= 0 and least_deadwood(view.hand) == 0:
-        return DISCARD, {"big gin": (view.allowed & -view.allowed, 1)}
+def _options(view: View) -> dict[str, tuple[int, int]]:
+    """Each move's answer to the question, and for a discard whether to knock with it."""
+    phase = table_of(view).phase
+    if phase in (OFFERED, DRAWING):
+        decline = "pass" if phase == OFFERED else "draw"
+        return {f"take {hand_text(view.top)}": (1, UNORDERED), decline: (0, UNORDERED)}
+    if phase == KNOCKING:
+        return {"knock": (1, UNORDERED), "play on": (0, UNORDERED)}
+    if phase == ALL_MELDED:
+        return {"big gin": (1, UNORDERED)}
     options = {f"discard {hand_text(card)}": (card, 0) for card in card_list(view.allowed)}
-    options |= {
+    return options | {
         f"knock with {hand_text(card)}": (card, 1) for card in card_list(view.knock_discards)
     }
-    return DISCARD, options
 
 
 def _rank(view: View, samples: int, seed: int, threads: int) -> Advice:
-    question, options = _options(view)
+    options = _options(view)
     answers, weights = np.array(list(options.values())), learned_weights()
     batches = max(samples // _WORLDS_A_BATCH, _FEWEST_BATCHES)
     worlds, address = -(-samples // batches), address_of_weights(weights)
 
     def play(batch: int) -> Array:
-        return mean_points(view, question, answers, address, worlds, branch(branch(1, seed), batch))
+        return mean_points(view, answers, address, worlds, branch(branch(1, seed), batch))
 
     first = play(0)  # compiles, in the thread that Ctrl-C reaches
     with concurrent.futures.ThreadPoolExecutor(threads) as pool:

@@ -16,8 +16,8 @@ from ginsim.engine.state import Array
 from ginsim.errors import InputError
 from ginsim.files.paths import cannot_write, check_writable, replacing
 from ginsim.notation import CARD_NAMES, hand_text, split_melds
+from ginsim.runs.batch import Batch
 from ginsim.runs.job import Setup
-from ginsim.runs.match import Batch
 from ginsim.runs.plan import Chunk
 
 FORMAT = 1

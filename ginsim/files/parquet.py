@@ -15,8 +15,8 @@ import pyarrow.parquet as pq
 
 from ginsim.errors import InputError
 from ginsim.runs import columns, rows
+from ginsim.runs.batch import Batch
 from ginsim.runs.columns import CATEGORIES, Columns
-from ginsim.runs.match import Batch
 from ginsim.runs.plan import Plan
 
 TABLES = ("rounds", "games", "turns")

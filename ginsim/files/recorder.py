@@ -8,7 +8,7 @@ from ginsim.files.folder import Folder
 from ginsim.files.manifest import Progress
 from ginsim.files.parquet import Encoder, Part, Piece, part_name
 from ginsim.runs import columns
-from ginsim.runs.match import Batch
+from ginsim.runs.batch import Batch
 from ginsim.runs.plan import Chunk
 from ginsim.runs.played import Played
 

@@ -11,8 +11,8 @@ import pandas as pd
 from ginsim.engine import state
 from ginsim.engine.state import Array
 from ginsim.notation import CARD_NAMES
+from ginsim.runs.batch import Batch
 from ginsim.runs.job import Setup
-from ginsim.runs.match import Batch
 
 Columns = dict[str, Array]
 

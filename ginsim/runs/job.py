@@ -11,8 +11,7 @@ from ginsim import notation, values
 from ginsim.authoring.lookup import StrategyLike, lineup_of
 from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import ACES, DECK, TENS_AND_FACES
-from ginsim.engine.state import MAX_PLAYERS
-from ginsim.engine.tables import blank_table
+from ginsim.engine.state import MAX_PLAYERS, START, blank
 from ginsim.errors import InputError, about, quoted, warn
 from ginsim.position import Position
 from ginsim.rules import Rules, RulesLike, as_rules
@@ -108,7 +107,7 @@ def make_job(
         if upcard is not None:
             raise InputError("give the first upcard in the position, not beside start=")
         with about("start"):
-            start.write(blank_table().start, played)
+            start.write(blank(START), played)
     described = {each: Player.of(each) for each in set(seated)}
     players = tuple(described[each] for each in seated)
     scored = _read_scores(scores, played)

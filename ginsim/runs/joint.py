@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ginsim.engine.state import Array
+from ginsim.runs.batch import Batch
 from ginsim.runs.job import Setup
-from ginsim.runs.match import Batch
 from ginsim.runs.tallies import EXACT_FLOATS
 
 WINS = ("even_wins", "decided")

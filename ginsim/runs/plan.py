@@ -14,8 +14,9 @@ from ginsim import values
 from ginsim.authoring.translation import translating_once
 from ginsim.errors import InputError, about, quoted
 from ginsim.runs import columns, joint
+from ginsim.runs.batch import Batch
 from ginsim.runs.job import Job, Setup
-from ginsim.runs.match import Abandoned, Batch, Match
+from ginsim.runs.match import Abandoned, Match
 from ginsim.runs.tallies import By, Tallies
 
 

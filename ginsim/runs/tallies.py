@@ -18,8 +18,8 @@ from ginsim.engine import state, tally
 from ginsim.engine.state import MAX_PLAYERS, Array
 from ginsim.engine.tally import MOMENTS, WIDTH
 from ginsim.runs import columns
+from ginsim.runs.batch import Batch
 from ginsim.runs.job import Setup
-from ginsim.runs.match import Batch
 
 By = tuple[str, ...]
 Groups = dict[tuple[Any, ...], Array]

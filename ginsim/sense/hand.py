@@ -1,6 +1,6 @@
 """What a hand is worth, and what could improve it."""
 
-from ginsim.core.cards import above, below, count, in_runs, in_sets
+from ginsim.core.cards import above, below, completes_meld, count, in_runs, in_sets
 from ginsim.core.jit import outlined
 from ginsim.core.masks import ACES, DECK, SUIT
 from ginsim.core.melds import arrangement, least_after_discard, least_deadwood
@@ -47,6 +47,12 @@ def melding_cards(cards: int) -> int:
     up, down = above(cards), below(cards)
     runs = up & down | above(up & cards) | below(down & cards)
     return (pairs * ACES | runs) & ~cards
+
+
+@helper
+def makes_meld(card: int, cards: int) -> bool:
+    """The card would be part of a set or a run with some of these."""
+    return completes_meld(as_card(card), cards & DECK)
 
 
 @helper

@@ -8,7 +8,6 @@ evidence, that an opponent plays like `expert` and not like `simple`.
 import numpy as np
 
 import ginsim as gs
-from ginsim.engine.state import DISCARD, KNOCK, TAKE
 from ginsim.strategies.judgement.moves import address_of_weights, judge_knock, judge_take
 from ginsim.strategies.judgement.network import learned_weights
 from ginsim.strategies.lookahead.race import discard_options, race, yes_or_no
@@ -26,7 +25,7 @@ def take(
 ) -> bool:
     at = address_of_weights(weights)
     options, priors = yes_or_no(judge_take(view, at))
-    return race(view, TAKE, options, priors, at, effort, doubt, careful) == 1
+    return race(view, options, priors, at, effort, doubt, careful) == 1
 
 
 def discard(
@@ -38,7 +37,7 @@ def discard(
 ) -> int:
     at = address_of_weights(weights)
     options, priors = discard_options(view, at)
-    return race(view, DISCARD, options, priors, at, effort, doubt, careful)
+    return race(view, options, priors, at, effort, doubt, careful)
 
 
 def knock(
@@ -51,7 +50,7 @@ def knock(
     at = address_of_weights(weights)
     options, priors = yes_or_no(judge_knock(view, at))
     # A knock turns on the opponent's hand more than other moves do, and is cheap to play out.
-    return race(view, KNOCK, options, priors, at, effort, 2 * doubt, careful) == 1
+    return race(view, options, priors, at, effort, 2 * doubt, careful) == 1
 
 
 strategy = gs.Strategy("search", take=take, discard=discard, knock=knock, description=__doc__)

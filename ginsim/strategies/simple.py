@@ -7,7 +7,7 @@ import ginsim as gs
 
 
 def take(view: gs.View) -> bool:
-    return gs.melding_cards(view.hand) & view.top != 0
+    return gs.makes_meld(view.top, view.hand)
 
 
 def discard(view: gs.View) -> int:

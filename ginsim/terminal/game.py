@@ -11,8 +11,9 @@ from ginsim.engine.state import MAX_PLAYERS
 from ginsim.errors import InputError, StrategyError
 from ginsim.files.history import HistoryWriter, batch_lines
 from ginsim.rules import Rules
+from ginsim.runs.batch import Batch
 from ginsim.runs.job import choose_seed, make_job, read_size
-from ginsim.runs.match import Batch, Match
+from ginsim.runs.match import Match
 from ginsim.terminal.person import Person, Quit
 from ginsim.terminal.screen import Screen, say
 
@@ -73,5 +74,3 @@ def _deals(match: Match, count: int, person: Person) -> Iterator[Batch]:
     for batch in match.deals(0, count, rows=setup.tables):
         yield batch
         person.screen.end_deal(list(batch_lines(setup, batch, 0)), batch.showdowns["hand"].tolist())
-        if len(batch.games) or not setup.plays_games:
-            person.begin_game()

@@ -2,13 +2,11 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
 
 import ginsim as gs
 from ginsim import notation
 from ginsim.authoring.strategy import Strategy
 from ginsim.engine.view import View
-from ginsim.engine.view_type import table_of
 from ginsim.errors import InputError
 from ginsim.notation import hand_text
 from ginsim.terminal.screen import Screen, by_rank, say
@@ -40,9 +38,6 @@ class Person:
 
     def __init__(self) -> None:
         self._knocking = False  # said so along with the discard
-        self._table: Any = None
-        self._answers: list[int] = []
-        self._repeated = 0
 
     def strategy(self) -> Strategy:
         return Strategy(
@@ -53,19 +48,9 @@ class Person:
             compiled=False,
         )
 
-    def begin_game(self) -> None:
-        self._answers.clear()
-
     def _decide(self, decision: Callable[[View], int], view: View) -> int:
-        if self._table is None:
-            self._table = table_of(view)
-        if table_of(view) is not self._table:
-            # The game is being played again, to find the line at which an opponent failed.
-            self._repeated += 1
-            return self._answers[self._repeated - 1]
         self.screen.catch_up(view)
-        self._answers.append(decision(view))
-        return self._answers[-1]
+        return decision(view)
 
     def _take(self, view: View) -> int:
         say()

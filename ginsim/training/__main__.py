@@ -9,7 +9,6 @@ import typer
 
 import ginsim as gs
 from ginsim.engine.state import Array
-from ginsim.engine.tables import blank_table, new_table
 from ginsim.training.fit import Learner, plain_weights
 from ginsim.training.samples import ANY_GREEDY, EXPERT, SAMPLE, SIMPLE, draw_samples
 
@@ -48,12 +47,10 @@ def train(
     random = np.random.default_rng(seed)
     earlier = np.load(begin_with) if begin_with else None
     weights = plain_weights() if earlier is None else earlier
-    tables = [new_table(gs.Rules.preset(name, **changes)) for _, name, changes, _ in SETTINGS]
-    spares = [blank_table() for _ in SETTINGS]
 
     def sample(index: int, key: int) -> Array:
-        wanted, _, _, opponents = SETTINGS[index]
-        return draw_samples(tables[index], spares[index], weights, opponents, wanted, key)
+        wanted, preset, changes, opponents = SETTINGS[index]
+        return draw_samples(gs.Rules.preset(preset, **changes), weights, opponents, wanted, key)
 
     def sample_all() -> Array:
         keys = random.integers(1 << 62, size=len(SETTINGS)).tolist()

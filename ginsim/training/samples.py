@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from ginsim.core.calls import address_of, record_at
 from ginsim.core.cards import count
 from ginsim.core.jit import HOT, NOT_FROM_PYTHON, jit
+from ginsim.core.masks import DECK
 from ginsim.core.rng import advance, branch, random_below, random_fraction
+from ginsim.engine import steps
 from ginsim.engine.deal import deal, seat_players
-from ginsim.engine.state import DISCARD, KNOCK, TABLE, TAKE, Array, Record
-from ginsim.engine.turns import play_round
+from ginsim.engine.state import DISCARD, MAX_PLAYERS, TAKE, Array, Record, blank
+from ginsim.engine.table import Tables, copy_table, mover_of, new_table, seat_at, table_at
 from ginsim.engine.view import View
-from ginsim.engine.view_type import VIEW, seat_at, seat_of, table_of
+from ginsim.engine.view_type import seat_of, table_of, view_of
+from ginsim.rules import Rules
 from ginsim.strategies.judgement import moves
 from ginsim.strategies.judgement.network import ROW, blank_row
 from ginsim.strategies.lookahead import rollouts
@@ -30,9 +32,12 @@ SAMPLE = np.dtype(
 )
 # How the opponents play.
 EXPERT, SIMPLE, ANY_GREEDY = range(3)
-# The main table's seats point to one of these.
 SAMPLER = np.dtype(
-    [(name, np.int64) for name in ("spare", "samples", "filled", "stream")], align=True
+    [
+        *((name, np.int64) for name in ("spare", "filled", "stream")),  # `spare` is an address
+        ("manners", rollouts.MANNER, MAX_PLAYERS),
+    ],
+    align=True,
 )
 _ROOM_FOR_A_ROUND = 1200
 
@@ -54,10 +59,10 @@ def _worth_trying(sampler: Record, gap: float) -> bool:
 
 
 @_compiled
-def _worth(view: View, sampler: Record, question: int, move: int) -> float:
-    table, spare, me = table_of(view), record_at(sampler.spare, 0, TABLE), seat_of(view).player
-    rollouts.copy_setting(table, spare)
-    rollouts.play_out(table, spare, me, question, move, -1)
+def _worth(view: View, sampler: Record, move: int) -> float:
+    table, spare, me = table_of(view), table_at(sampler.spare), seat_of(view).player
+    copy_table(table, spare)
+    rollouts.play_out(table, spare, sampler.manners, move, rollouts.UNORDERED)
     return rollouts.chance_after(spare, me) / rollouts.chance_a_point(table, me)
 
 
@@ -85,7 +90,7 @@ def _sample_discards(view: View, sampler: Record, sample: Record, weights: int) 
         moves.weigh_discards(view, left & -left, weights, row, blank_row())
         for index in range(ROW):
             sample.rows[move, index] = row[index]
-        worth = _worth(view, sampler, DISCARD, left & -left)
+        worth = _worth(view, sampler, left & -left)
         base = base if move else worth
         sample.worth[move] = worth - base
     sampler.filled += 1
@@ -93,13 +98,11 @@ def _sample_discards(view: View, sampler: Record, sample: Record, weights: int) 
 
 
 @_compiled
-def _ask_and_sample(view: View, question: int) -> int:
-    seat = seat_of(view)
-    weights = seat.memory[rollouts.WEIGHTS]
-    if question > KNOCK or not weights:
-        return rollouts.follow_orders(view, question)
-    sampler = record_at(seat.parameters[0], 0, SAMPLER)
-    sample = record_at(sampler.samples, sampler.filled, SAMPLE)
+def _ask_and_sample(view: View, question: int, sampler: Record, sample: Record) -> int:
+    manner = sampler.manners[seat_of(view).player]
+    weights = manner.weights
+    if not weights:
+        return rollouts.answer_in(manner, view, question)
     sample.question = question
     if question == DISCARD:
         return _sample_discards(view, sampler, sample, weights)
@@ -111,41 +114,43 @@ def _ask_and_sample(view: View, question: int) -> int:
     if abs(gap) < moves.CERTAIN and _worth_trying(sampler, gap / (2 + question)):
         for index in range(ROW):
             sample.rows[0, index] = row[index]
-        sample.worth[0] = _worth(view, sampler, question, 1) - _worth(view, sampler, question, 0)
+        sample.worth[0] = _worth(view, sampler, 1) - _worth(view, sampler, 0)
         sampler.filled += 1
     return int(gap > 0)
 
 
-def _fill(table: Record, sampler: Record, wanted: int, weights: int, opponents: int) -> None:
+def _fill(
+    table: Record, sampler: Record, samples: Array, wanted: int, weights: int, opponents: int
+) -> None:
     while sampler.filled < wanted:
         sampler.stream = key = branch(sampler.stream, 0)
         table.dealer = random_below(branch(key, 10), table.rules.players)
-        seat_players(table, 0)
-        deal(table, branch(key, 11))
+        seat_players(table)
+        deal(table, branch(key, 11), DECK)
         opening = _chance(sampler) < 0.25
         for player in range(table.rules.players):
-            seat = seat_at(table, player)
+            seat, manner = seat_at(table, player), sampler.manners[player]
             # Low scores are the more common ones in a game.
             seat.score = 0 if opening else int(table.rules.target * _chance(sampler) ** 1.4)
             if player == 0 or opponents == EXPERT:
-                rollouts.play_as_expert(seat, weights)
+                rollouts.play_as_expert(manner, weights)
             elif opponents == SIMPLE:
-                rollouts.play_for_deadwood(seat, rollouts.ONLY_MELDS, 10)
+                rollouts.play_for_deadwood(manner, rollouts.ONLY_MELDS, 10)
             else:
                 gain, knock_at = 4 + int(6 * _chance(sampler)), int(12 * _chance(sampler))
-                rollouts.play_for_deadwood(seat, gain, knock_at)
-        play_round(table, address_of(_ask_and_sample, VIEW))
+                rollouts.play_for_deadwood(manner, gain, knock_at)
+        while steps.is_asking(table):
+            view, sample = view_of(table, mover_of(table)), samples[sampler.filled]
+            steps.apply(table, _ask_and_sample(view, steps.question(table), sampler, sample))
 
 
 _fill_samples = jit(_fill, cache=False, **{**HOT, "forceinline": False, "nogil": True})
 
 
-def draw_samples(
-    table: Record, spare: Record, weights: Array, opponents: int, wanted: int, key: int
-) -> Array:
-    """At least `wanted` samples from rounds at `table`, whose `max_turns` must be the default."""
-    samples = np.zeros(wanted + _ROOM_FOR_A_ROUND, SAMPLE)
-    sampler = np.array([(spare.base.ctypes.data, samples.ctypes.data, 0, key)], SAMPLER)
-    table.seats["parameters"] = sampler.ctypes.data
-    _fill_samples(table, sampler[0], wanted, weights.ctypes.data, opponents)
-    return samples[: sampler["filled"][0]]
+def draw_samples(rules: Rules, weights: Array, opponents: int, wanted: int, key: int) -> Array:
+    """At least `wanted` samples from rounds under rules whose `max_turns` is the default."""
+    samples, sampler = np.zeros(wanted + _ROOM_FOR_A_ROUND, SAMPLE), blank(SAMPLER)
+    tables = Tables(new_table(rules), 2)
+    sampler["spare"], sampler["stream"] = tables.addresses[1], key
+    _fill_samples(tables[0], sampler, samples, wanted, weights.ctypes.data, opponents)
+    return samples[: sampler["filled"]]

@@ -60,7 +60,7 @@ def _recent_discard(view: View, turns_ago: int) -> int:
     """The value of one of the previous player's discards; 11 before there was one."""
     table = table_of(view)
     turn = table.turns - 1 - turns_ago * table.seated
-    return highest_value(table.discards[turn]) if turn >= 0 else 11
+    return highest_value(table.log[turn]) if turn >= 0 else 11
 
 
 @internal

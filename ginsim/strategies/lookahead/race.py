@@ -7,7 +7,8 @@ import numpy as np
 from ginsim.core.cards import count
 from ginsim.core.jit import allocating, kernel
 from ginsim.core.rng import branch, random_below
-from ginsim.engine.state import TABLE, Array
+from ginsim.engine.state import MAX_PLAYERS, Array
+from ginsim.engine.table import copy_table, size_of, table_at
 from ginsim.engine.view import View
 from ginsim.engine.view_type import seat_of, table_of
 from ginsim.strategies.judgement import moves
@@ -23,19 +24,18 @@ _SURE = 1.4  # standard deviations behind at which a move is dropped
 
 @allocating
 def _spare_tables(view: View) -> Array:
-    """One for a world and one to play it out on.
+    """Room for a world, and a copy of the table to play it out on.
 
     A record does not keep its array alive, so callers index this anew in each pass of a loop.
     """
-    tables = np.zeros(2, TABLE)
-    rollouts.copy_setting(table_of(view), tables[1])
-    return tables
+    room = np.empty((2, size_of(table_of(view)) // 8), np.int64)
+    copy_table(table_of(view), table_at(room[1].ctypes.data))
+    return room
 
 
 @allocating
 def race(
     view: View,
-    question: int,
     options: Array,
     priors: Array,
     weights: int,
@@ -54,16 +54,16 @@ def race(
         return options[leader]
     key, me = view.randint(1 << 62), seat_of(view).player
     particles = guess_hands(view, _PARTICLES_A_WORLD * effort, careful_share, key)
-    tables = _spare_tables(view)
-    scale = rollouts.chance_a_point(tables[1], me)
+    room, manners = _spare_tables(view), np.empty(MAX_PLAYERS, rollouts.MANNER)
+    scale = rollouts.chance_a_point(table_of(view), me)
     results = np.zeros((len(options), effort))
     for played in range(1, effort + 1):
         key = branch(key, -1 - played)
-        world, spare = tables[0], tables[1]
-        set_world(view, particles[random_below(key, len(particles))], weights, key, world)
+        world, spare = table_at(room[0].ctypes.data), table_at(room[1].ctypes.data)
+        set_world(view, particles[random_below(key, len(particles))], weights, key, world, manners)
         for option in range(len(options)):
             if running[option]:
-                rollouts.play_out(world, spare, me, question, options[option], -1)
+                rollouts.play_out(world, spare, manners, options[option], rollouts.UNORDERED)
                 results[option, played - 1] = rollouts.chance_after(spare, me) / scale
         if played % _WORLDS_A_LAP == 0 or played == effort:
             leader = _judge_lap(results, played, priors, doubt, running, leader)
@@ -114,22 +114,20 @@ def yes_or_no(worth: float) -> tuple[Array, Array]:
 
 
 @allocating
-def mean_points(
-    view: View, question: int, options: Array, weights: int, worlds: int, key: int
-) -> Array:
+def mean_points(view: View, options: Array, weights: int, worlds: int, key: int) -> Array:
     """Each option's mean points, over worlds from one run of the filter.
 
     An option is a row: the move, and the order about knocking.
     """
     me = seat_of(view).player
     particles = guess_hands(view, 4 * _PARTICLES_A_WORLD * worlds, 0.5, key)
-    tables = _spare_tables(view)
+    room, manners = _spare_tables(view), np.empty(MAX_PLAYERS, rollouts.MANNER)
     points = np.zeros(len(options))
     for played in range(worlds):
         key = branch(key, -1 - played)
-        world, spare = tables[0], tables[1]
-        set_world(view, particles[random_below(key, len(particles))], weights, key, world)
+        world, spare = table_at(room[0].ctypes.data), table_at(room[1].ctypes.data)
+        set_world(view, particles[random_below(key, len(particles))], weights, key, world, manners)
         for option in range(len(options)):
-            rollouts.play_out(world, spare, me, question, options[option, 0], options[option, 1])
+            rollouts.play_out(world, spare, manners, options[option, 0], options[option, 1])
             points[option] += rollouts.points_for(spare, me) / worlds
     return points

@@ -1,117 +1,69 @@
-"""Playing a round out on a spare table, by the engine itself, to see what a move leads to.
-
-A seat at such a table keeps its orders in its memory: how it plays, and its next moves.
-"""
+"""Playing a round out on a spare table, by the engine's own steps, to see what a move leads to."""
 
 import math
 
-from ginsim.core.calls import address_of
-from ginsim.core.cards import in_runs, in_sets
+import numpy as np
+
+from ginsim.core.cards import completes_meld
 from ginsim.core.jit import internal, outlined
 from ginsim.core.melds import least_after_discard
-from ginsim.engine.state import (
-    DISCARD,
-    DISCARDING,
-    DRAWING,
-    KNOCK,
-    MAX_PLAYERS,
-    NOBODY,
-    OFFERED,
-    PARTNERS,
-    TAKE,
-    Record,
-)
-from ginsim.engine.turns import play_round
+from ginsim.engine.state import DISCARD, KNOCK, KNOCKING, NOBODY, PARTNERS, Array, Record
+from ginsim.engine.steps import apply, is_asking, question
+from ginsim.engine.table import copy_play, mover_of, seat_at
 from ginsim.engine.view import View
-from ginsim.engine.view_type import VIEW, seat_at, seat_of
+from ginsim.engine.view_type import view_of
 from ginsim.strategies.judgement.moves import choose_discard, judge_knock, judge_take
 
-# Slots of a seat's memory. The first three hold a move to make, plus one, for each question.
-WEIGHTS, TAKE_GAIN, KNOCK_AT = 3, 4, 5
-ONLY_MELDS = 100  # a TAKE_GAIN
+# How a player plays out: as `expert`, with the weights at an address; or else for the least
+# deadwood, taking a card that gains so much and knocking at so little.
+MANNER = np.dtype([(name, np.int64) for name in ("weights", "take_gain", "knock_at")], align=True)
+ONLY_MELDS = 100  # a `take_gain`: as `simple` takes
+UNORDERED = -1
 
 
 @internal
-def play_as_expert(seat: Record, weights: int) -> None:
-    seat.memory[WEIGHTS] = weights
+def play_as_expert(manner: Record, weights: int) -> None:
+    manner.weights = weights
 
 
 @internal
-def play_for_deadwood(seat: Record, take_gain: int, knock_at: int) -> None:
+def play_for_deadwood(manner: Record, take_gain: int, knock_at: int) -> None:
     """As `simple` does, or with other thresholds as `greedy` does."""
-    seat.memory[WEIGHTS], seat.memory[TAKE_GAIN], seat.memory[KNOCK_AT] = 0, take_gain, knock_at
+    manner.weights, manner.take_gain, manner.knock_at = 0, take_gain, knock_at
 
 
 @internal
-def follow_orders(view: View, question: int) -> int:
-    if question > KNOCK:
-        return 0
-    orders = seat_of(view).memory
-    if orders[question]:
-        move, orders[question] = orders[question] - 1, 0
-        return move
-    weights = orders[WEIGHTS]
-    if question == DISCARD:
+def answer_in(manner: Record, view: View, asked: int) -> int:
+    weights = manner.weights
+    if asked == DISCARD:
         return choose_discard(view, weights) if weights else view.pick(view.best_discards)
-    if question == KNOCK:
-        return int(judge_knock(view, weights) > 0 if weights else view.deadwood <= orders[KNOCK_AT])
+    if asked == KNOCK:
+        return int(judge_knock(view, weights) > 0 if weights else view.deadwood <= manner.knock_at)
     if weights:
         return int(judge_take(view, weights) > 0)
-    with_top = view.hand | view.top
-    if orders[TAKE_GAIN] == ONLY_MELDS:
-        return int((in_sets(with_top) | in_runs(with_top)) & view.top != 0)
-    return int(view.deadwood - least_after_discard(with_top, view.hand)[0] >= orders[TAKE_GAIN])
-
-
-@internal
-def copy_public(source: Record, spare: Record) -> None:
-    """All that everyone knows and that a round changes."""
-    spare.top, spare.pile, spare.turns = source.top, source.pile, source.turns
-    spare.drawn, spare.took, spare.passes = source.drawn, source.took, source.passes
-    spare.discard = source.discard
-    for player in range(MAX_PLAYERS):
-        seat, copy = seat_at(source, player), seat_at(spare, player)
-        copy.known, copy.discarded, copy.passed = seat.known, seat.discarded, seat.passed
+    if manner.take_gain == ONLY_MELDS:
+        return int(completes_meld(view.top, view.hand))
+    after = least_after_discard(view.hand | view.top, view.hand)[0]
+    return int(view.deadwood - after >= manner.take_gain)
 
 
 @outlined
-def copy_setting(source: Record, spare: Record) -> None:
-    """All that everyone knows and that the rest of a round leaves alone."""
-    spare.rules = source.rules
-    spare.seated, spare.first, spare.upcard = source.seated, source.first, source.upcard
-    spare.knock_limit, spare.multiplier = source.knock_limit, source.multiplier
-    for turn in range(source.turns):
-        spare.discards[turn] = source.discards[turn]
-    for player in range(MAX_PLAYERS):
-        seat, copy = seat_at(source, player), seat_at(spare, player)
-        copy.player, copy.next, copy.score = player, seat.next, seat.score
-        copy.playing = seat.playing
+def play_out(world: Record, spare: Record, manners: Array, move: int, knock: int) -> None:
+    """Gives `move` as the answer that `world` waits for, and plays on, all on the spare table.
 
-
-@outlined
-def play_out(world: Record, spare: Record, me: int, question: int, move: int, knock: int) -> None:
-    """Copies `world`, in which player `me` is asked `question`, answers `move`, and plays on.
-
-    After a discard, `knock` is 1 or 0 to order that too, or -1 to leave it to the player.
-    `copy_setting` must have been called.
+    If the move is a discard that allows a knock, `knock` is that answer too, or UNORDERED. The
+    spare table must hold the world's log.
     """
-    copy_public(world, spare)
-    spare.stock, spare.stream = world.stock, world.stream
-    for player in range(MAX_PLAYERS):
-        seat, copy = seat_at(world, player), seat_at(spare, player)
-        copy.hand, copy.deadwood, copy.stream = seat.hand, seat.deadwood, seat.stream
-        for slot in range(KNOCK_AT + 1):
-            copy.memory[slot] = seat.memory[slot] if slot > KNOCK else 0
-    seat = seat_at(spare, me)
-    spare.mover, spare.phase = me, DISCARDING
-    if question == TAKE:
-        spare.phase = OFFERED if spare.rules.first_offer and spare.turns == 0 else DRAWING
-    if question == KNOCK:
-        seat.hand |= world.discard
-        seat.memory[DISCARD], spare.discard = world.discard + 1, 0
-    seat.memory[KNOCK] = knock + 1
-    seat.memory[question] = move + 1
-    play_round(spare, address_of(follow_orders, VIEW))
+    copy_play(world, spare)
+    while True:
+        apply(spare, move)
+        if not is_asking(spare):
+            return
+        if knock != UNORDERED and spare.phase == KNOCKING:
+            move = knock
+        else:
+            move = answer_in(manners[spare.mover], view_of(spare, mover_of(spare)), question(spare))
+        knock = UNORDERED
 
 
 @internal

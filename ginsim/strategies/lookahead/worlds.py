@@ -12,8 +12,9 @@ from ginsim.core.jit import allocating, internal, outlined
 from ginsim.core.melds import least_after_discard, least_deadwood, loose_cards
 from ginsim.core.rng import advance, branch, random_card, random_cards, random_fraction
 from ginsim.engine.state import MAX_PLAYERS, Array, Record
+from ginsim.engine.table import copy_play, seat_at
 from ginsim.engine.view import View
-from ginsim.engine.view_type import seat_at, seat_of, table_of
+from ginsim.engine.view_type import seat_of, table_of
 from ginsim.sense.hand import in_melds, melding_cards
 from ginsim.strategies.lookahead import rollouts
 
@@ -68,7 +69,7 @@ def _openly_held(view: View, player: int, turn: int) -> int:
     for past in range(turn % table.seated, table.turns, table.seated):
         ever_taken |= view.taken_on(past)
         if past < turn:
-            held = (held | view.taken_on(past)) & ~table.discards[past]
+            held = (held | view.taken_on(past)) & ~table.log[past]
     # A starting position may name known cards without saying when they were taken.
     return held | seat_at(table, player).known & ~ever_taken
 
@@ -76,8 +77,8 @@ def _openly_held(view: View, player: int, turn: int) -> int:
 @outlined
 def _undo_turn(view: View, player: int, turn: int, particles: Array, odds: Array, key: int) -> None:
     table = table_of(view)
-    card, taken = table.discards[turn], view.taken_on(turn)
-    offered = table.discards[turn - 1] if turn else view.upcard
+    card, taken = table.log[turn], view.taken_on(turn)
+    offered = table.log[turn - 1] if turn else view.upcard
     shown = _openly_held(view, player, turn)
     for index in range(len(particles)):
         after, careful = particles[index, THEN + player], particles[index, CAREFUL]
@@ -137,17 +138,20 @@ def guess_hands(view: View, how_many: int, careful_share: float, key: int) -> Ar
 
 
 @outlined
-def set_world(view: View, particle: Array, weights: int, key: int, world: Record) -> None:
-    """Lays out the viewer's own hand, the guessed ones, and the rest as a new stock."""
-    table, me = table_of(view), seat_of(view).player
-    rollouts.copy_public(table, world)
+def set_world(
+    view: View, particle: Array, weights: int, key: int, world: Record, manners: Array
+) -> None:
+    """The table as it stands, with the guessed hands, the rest as a new stock, and new luck."""
+    me = seat_of(view).player
+    copy_play(table_of(view), world)
     world.stock, world.stream = view.unseen, branch(key, MAX_PLAYERS)
     for player in range(MAX_PLAYERS):
         seat = seat_at(world, player)
-        seat.hand = view.hand if player == me else particle[player]
-        seat.deadwood, seat.stream = least_deadwood(seat.hand), branch(key, player)
-        world.stock &= ~seat.hand
+        seat.stream = branch(key, player)
+        if player != me:
+            seat.hand, seat.deadwood = particle[player], least_deadwood(particle[player])
+            world.stock &= ~seat.hand
         if player == me or particle[CAREFUL]:
-            rollouts.play_as_expert(seat, weights)
+            rollouts.play_as_expert(manners[player], weights)
         else:
-            rollouts.play_for_deadwood(seat, rollouts.ONLY_MELDS, 10)
+            rollouts.play_for_deadwood(manners[player], rollouts.ONLY_MELDS, 10)

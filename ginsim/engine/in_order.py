@@ -1,0 +1,74 @@
+"""Playing one table, question by question: for traces, and for decisions made in Python."""
+
+from ginsim.core.calls import call
+from ginsim.core.jit import batch, internal
+from ginsim.engine.rows import (
+    finish_round,
+    start_round,
+    trace_discard,
+    trace_draw,
+    trace_showdown,
+)
+from ginsim.engine.state import (
+    ALL_MELDED,
+    DISCARDING,
+    OVER,
+    PARTNERS,
+    UNDEALT,
+    Array,
+    Record,
+)
+from ginsim.engine.steps import apply, is_asking, question
+from ginsim.engine.table import mover_of
+from ginsim.engine.view_type import view_of
+
+
+@internal
+def _has_room(table: Record, progress: Record, turns: Array) -> bool:
+    """For the trace of a whole deal."""
+    most = table.rules.max_turns * (2 if table.rules.table == PARTNERS else 1)
+    return len(turns) == 0 or table.which != 0 or progress.turns + most <= len(turns)
+
+
+@batch
+def play_in_order(
+    table: Record,
+    cell: Record,
+    progress: Record,
+    rounds: Array,
+    games: Array,
+    counts: Array,
+    turns: Array,
+    showdowns: Array,
+    answer: int,
+) -> None:
+    """Plays until the trials or the rows run out, a strategy fails, or Python must decide.
+
+    In that last case the table is left asking, and the next call brings the `answer`. Turns and
+    showdowns are traced if there is room for any.
+    """
+    answered = is_asking(table)
+    while True:
+        if table.phase == UNDEALT and not (
+            _has_room(table, progress, turns) and start_round(table, cell, progress, rounds)
+        ):
+            return
+        while is_asking(table):
+            view, asked, turn = view_of(table, mover_of(table)), question(table), table.turns
+            if not answered:
+                entry = cell.entries[table.mover, asked]
+                if not entry:
+                    return
+                answer = call(entry, view, cell.parameters[table.mover, asked])
+            if len(turns) and (table.phase == DISCARDING or table.phase == ALL_MELDED):
+                trace_draw(view, turns[progress.turns])
+            apply(table, answer)
+            answered = False
+            if len(turns) and table.turns > turn:
+                trace_discard(table, turns[progress.turns])
+                progress.turns += 1
+        if table.phase != OVER:
+            return
+        if len(turns):
+            trace_showdown(table, showdowns[table.row])
+        finish_round(table, cell, progress, rounds, games, counts)

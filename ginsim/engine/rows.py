@@ -1,0 +1,117 @@
+"""Writing what a table has played into rows: of rounds and games, and when traced of turns."""
+
+from ginsim.core.bits import trailing_zeros
+from ginsim.core.jit import batch, internal, outlined
+from ginsim.core.melds import least_deadwood
+from ginsim.engine.game import begin_game, begin_round, close_round, is_between_games, total_of
+from ginsim.engine.state import MAX_PLAYERS, OVER, Array, Record
+from ginsim.engine.table import seat_at
+from ginsim.engine.view import View
+from ginsim.engine.view_type import seat_of, table_of
+
+
+@internal
+def start_round(table: Record, cell: Record, progress: Record, rounds: Array) -> bool:
+    """Deals the table's next round, and takes a row for it, unless there is none or no room."""
+    if progress.rounds == len(rounds):
+        return False
+    if is_between_games(table):
+        if progress.number == progress.end:
+            return False
+        begin_game(table, cell, progress.number)
+        progress.number += 1
+        progress.in_play += 1
+    table.row = progress.rounds
+    progress.rounds += 1
+    begin_round(table, cell)
+    return True
+
+
+@internal
+def finish_round(
+    table: Record, cell: Record, progress: Record, rounds: Array, games: Array, counts: Array
+) -> None:
+    """Writes and closes a round that is over, and the game if that is over too."""
+    _write_round(table, rounds[table.row])
+    if cell.counters:
+        _move_counts(table, counts[table.row])
+    if close_round(table):
+        if table.plays_games:
+            _write_game(table, games[progress.games])
+            progress.games += 1
+        progress.in_play -= 1
+        table.deal = 0
+
+
+@internal
+def _write_round(table: Record, row: Record) -> None:
+    row.number, row.table = table.number, table.which
+    row.dealer, row.first = table.dealt_by, table.first
+    row.upcard = trailing_zeros(table.upcard)
+    row.knock_limit, row.multiplier = table.knock_limit, table.multiplier
+    row.outcome, row.knocker, row.winner = table.outcome, table.knocker, table.winner
+    row.points, row.turns = table.points, table.turns
+    for player in range(MAX_PLAYERS):
+        seat = seat_at(table, player)
+        missing = seat.playing - 1  # all ones for a player who sat out
+        row.start_deadwood[player] = seat.start_deadwood | missing
+        row.deadwood[player] = seat.deadwood | missing
+
+
+@internal
+def _move_counts(table: Record, counts: Array) -> None:
+    for player in range(counts.shape[0]):
+        notebook = table.notebooks[player]
+        for slot in range(counts.shape[1]):
+            counts[player, slot], notebook.counts[slot] = notebook.counts[slot], 0
+
+
+@outlined
+def _write_game(table: Record, row: Record) -> None:
+    row.number, row.rounds, row.winner = table.number, table.deal, table.winner
+    for player in range(table.rules.players):
+        row.score[player], row.total[player] = seat_at(table, player).score, total_of(table, player)
+
+
+@outlined
+def trace_draw(view: View, row: Record) -> None:
+    """The first half of a turn's row, once the card is drawn."""
+    row.row, row.player, row.turn = table_of(view).row, seat_of(view).player, view.turn
+    row.hand = view.hand ^ view.drawn
+    row.deadwood = least_deadwood(row.hand)
+    row.top, row.pile, row.known = view.top, view.pile | view.top, view.known
+    row.stock = view.stock + 1 - view.took
+    row.score, row.opponent_score = view.score, view.opponent_score
+    row.took, row.drawn = view.took, view.drawn
+
+
+@internal
+def trace_discard(table: Record, row: Record) -> None:
+    """The second half, once the turn is over."""
+    deadwood = seat_at(table, row.player).deadwood
+    row.discard, row.deadwood_after = table.top, deadwood
+    row.could_knock = deadwood <= table.knock_limit
+    row.knocked = table.phase == OVER and table.knocker == row.player
+
+
+@outlined
+def trace_showdown(table: Record, row: Record) -> None:
+    row.passes = table.passes
+    for player in range(MAX_PLAYERS):
+        seat = seat_at(table, player)
+        row.start_hand[player] = seat.start_hand * seat.playing
+        row.hand[player] = seat.hand * seat.playing
+        row.layoffs[player] = seat.layoffs * seat.playing
+
+
+@batch
+def sort_rows(rows: Array, begin: int, firsts: Array, order: Array) -> None:
+    """Finds the stable order of rows by `number`. `firsts` is zeroed, for one more than them."""
+    for row in rows:
+        firsts[row.number - begin + 1] += 1
+    for place in range(1, len(firsts)):
+        firsts[place] += firsts[place - 1]
+    for index in range(len(rows)):
+        place = rows[index].number - begin
+        order[firsts[place]] = index
+        firsts[place] += 1

@@ -1,0 +1,209 @@
+"""The rules of a turn, as small steps.
+
+To play a round, give `apply` an answer to `question` for as long as the table `is_asking`. It is
+made of one step for each phase, which takes the mover's seat and returns the next phase. Only
+engine/abreast.py calls those itself. Every answer is checked.
+"""
+
+import numpy as np
+
+from ginsim.core.bits import popcount
+from ginsim.core.calls import RAISED, either
+from ginsim.core.cards import in_runs, in_sets
+from ginsim.core.jit import internal, kernel, outlined
+from ginsim.core.melds import least_after_discard, least_deadwood
+from ginsim.core.rng import advance, random_card
+from ginsim.engine.showdown import show_down
+from ginsim.engine.state import (
+    ALL_MELDED,
+    ALL_PASSED,
+    DEAD,
+    DISCARD,
+    DISCARDING,
+    DRAWING,
+    DRAWN,
+    FAILED,
+    KNOCK,
+    KNOCKING,
+    NOBODY,
+    OFF,
+    OFFERED,
+    OVER,
+    STALLED,
+    TAKE,
+    Record,
+)
+from ginsim.engine.table import log_turn, mover_of
+
+QUESTIONS = np.zeros(ALL_PASSED, np.int64)  # by phase
+QUESTIONS[[OFFERED, DRAWING]], QUESTIONS[DISCARDING] = TAKE, DISCARD
+QUESTIONS[[KNOCKING, ALL_MELDED]] = KNOCK
+
+
+@kernel
+def is_asking(table: Record) -> bool:
+    return table.phase < ALL_PASSED
+
+
+@kernel
+def question(table: Record) -> int:
+    """What `table.mover` is asked: TAKE, DISCARD or KNOCK."""
+    return QUESTIONS[np.uint64(table.phase)]
+
+
+@kernel
+def apply(table: Record, answer: int) -> None:
+    """Plays the answer, a card or else 1 or 0, and goes on to the next question or the end."""
+    seat, phase = mover_of(table), table.phase
+    if phase == DISCARDING:
+        phase = discard(table, seat, answer)
+    elif phase == DRAWING:
+        phase = draw(table, seat, answer)
+    elif phase == KNOCKING:
+        phase = knock(table, seat, answer)
+    elif phase == OFFERED:
+        phase = take_or_pass(table, seat, answer)
+    else:
+        phase = declare_big_gin(table, seat, answer)
+    proceed(table, phase)
+
+
+@kernel
+def proceed(table: Record, phase: int) -> None:
+    """Enters the phase, and takes the steps that need nobody's answer."""
+    if phase == ALL_PASSED:
+        phase = draw(table, mover_of(table), 0)
+    if phase == DRAWN:
+        seat = mover_of(table)
+        least, best = least_after_discard(seat.hand, table.allowed)
+        phase = offer_discards(table, seat, least, best)
+    table.phase = phase
+
+
+@internal
+def take_or_pass(table: Record, seat: Record, takes: int) -> int:
+    if takes:
+        return draw(table, seat, takes)
+    seat.passed |= table.top
+    table.passes += 1
+    table.mover = seat.next
+    return ALL_PASSED if table.passes == table.seated else OFFERED
+
+
+@internal
+def draw(table: Record, seat: Record, takes: int) -> int:
+    """Without a branch on `takes`, which the CPU would often guess wrongly."""
+    if takes == RAISED:
+        return _fail(table, TAKE)
+    top, stock, stream = table.top, table.stock, table.stream
+    taken = top & -takes
+    from_stock = random_card(stream, stock) & takes - 1
+    table.stream = either(takes, stream, advance(stream))
+    table.stock = stock ^ from_stock
+    table.pile ^= taken
+    seat.known |= taken
+    seat.passed |= top ^ taken
+    return hold(table, seat, taken | from_stock, takes)
+
+
+@internal
+def hold(table: Record, seat: Record, card: int, took: int) -> int:
+    """Adds the drawn card to the hand."""
+    hand = seat.hand | card
+    must_keep = took & (table.rules.rediscard ^ 1)
+    table.drawn, table.took = card, took
+    seat.hand, table.allowed = hand, hand ^ card & -must_keep
+    return DRAWN
+
+
+@internal
+def offer_discards(table: Record, seat: Record, least: int, best: int) -> int:
+    """`least` and `best` are what `least_after_discard` gives for `table.allowed`."""
+    seat.deadwood, table.best = least, best
+    if table.rules.big_gin_bonus != OFF and _melds_whole(seat.hand):
+        seat.deadwood = 0
+        return ALL_MELDED
+    return DISCARDING
+
+
+@internal
+def _melds_whole(hand: int) -> bool:
+    return hand == in_sets(hand) | in_runs(hand) and _deadwood(hand) == 0
+
+
+@outlined
+def _deadwood(hand: int) -> int:
+    return least_deadwood(hand)
+
+
+@outlined
+def declare_big_gin(table: Record, seat: Record, declares: int) -> int:
+    if declares:
+        return knock(table, seat, declares)
+    seat.deadwood = least_after_discard(seat.hand, table.allowed)[0]
+    return DISCARDING
+
+
+@internal
+def discard(table: Record, seat: Record, card: int) -> int:
+    """The card reaches the pile only once the player has said whether it is a knock."""
+    if popcount(card) != 1 or not card & table.allowed:
+        return _fail(table, DISCARD)
+    seat.hand ^= card
+    if not card & table.best:
+        seat.deadwood = least_deadwood(seat.hand)
+    if seat.deadwood <= table.knock_limit:
+        table.discard = card
+        return KNOCKING
+    _finish_turn(table, seat, card)
+    return _pass_turn(table, seat)
+
+
+@internal
+def knock(table: Record, seat: Record, knocks: int) -> int:
+    if knocks == RAISED:
+        return _fail(table, KNOCK)
+    card, table.discard = table.discard, 0
+    _finish_turn(table, seat, card)
+    if not knocks:
+        return _pass_turn(table, seat)
+    show_down(table, seat, card == 0)
+    return OVER
+
+
+@internal
+def _finish_turn(table: Record, seat: Record, card: int) -> None:
+    turn = table.turns
+    log_turn(table, turn, table.drawn, card)
+    table.turns = turn + 1
+    table.pile |= card
+    table.top, table.drawn = card, 0
+    seat.known &= ~card
+    seat.discarded |= card
+
+
+@internal
+def _pass_turn(table: Record, seat: Record) -> int:
+    rules = table.rules
+    if popcount(table.stock) <= rules.wall:
+        if not rules.reshuffle:
+            return _end_unscored(table, DEAD)
+        table.stock, table.pile = table.pile ^ table.top, table.top
+    if table.turns >= rules.max_turns:
+        return _end_unscored(table, STALLED)
+    table.mover = seat.next
+    return DRAWING
+
+
+@internal
+def _end_unscored(table: Record, outcome: int) -> int:
+    table.outcome = outcome
+    table.knocker = table.winner = NOBODY
+    table.points = 0
+    return OVER
+
+
+@internal
+def _fail(table: Record, asked: int) -> int:
+    table.question = asked
+    return FAILED
