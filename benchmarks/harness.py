@@ -12,7 +12,7 @@ from pathlib import Path
 import numba
 
 import ginsim as gs
-from ginsim.runs.workers import all_cores
+from ginsim.running.workers import all_cores
 
 DOCS = Path(__file__).parent.parent / "docs"
 # So that a child process finds the same ginsim.

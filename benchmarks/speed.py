@@ -23,7 +23,7 @@ from matplotlib.figure import Figure
 
 import ginsim as gs
 from ginsim.authoring.lookup import built_in_names
-from ginsim.runs.workers import all_cores
+from ginsim.running.workers import all_cores
 
 HERE = Path(__file__).parent
 MINE = f"{HERE / 'my_simple.py'}:mine"

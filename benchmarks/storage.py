@@ -21,7 +21,7 @@ from typing import Any
 from harness import ENVIRONMENT, interleave, peak_memory, ratios, spread
 
 import ginsim as gs
-from ginsim.runs.workers import all_cores
+from ginsim.running.workers import all_cores
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

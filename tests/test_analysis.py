@@ -16,7 +16,7 @@ from analysis import limits, paper, scores, skill, stopping
 from analysis.__main__ import HOME, main
 from analysis.lab import AT_ONCE, GIN_ONLY, OKLAHOMA, Lab, at_limit
 from analysis.stopping import NO_KNOCKS, StoppingGame, with_thresholds
-from ginsim.rules import PRESETS
+from ginsim.inputs.rules import PRESETS
 
 STORED = Lab(HOME)
 

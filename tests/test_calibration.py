@@ -1,5 +1,6 @@
 """The intervals and the tests do what they say, over hundreds of independent samples."""
 
+import dataclasses
 import functools
 
 import pytest
@@ -7,9 +8,9 @@ from scipy import stats
 
 import ginsim as gs
 from ginsim.experiments import curves
-from ginsim.runs.job import make_job
-from ginsim.runs.plan import Work
-from ginsim.runs.played import Played
+from ginsim.results.played import Played
+from ginsim.running.seating import make_cell
+from ginsim.running.work import Work
 
 SAMPLES = 400
 # Of some hundreds of figures that truly cover 95%, one falls outside these about 1 time in 50.
@@ -46,8 +47,8 @@ def samples(lineup, rules, mirrored, count=SAMPLES, **size):
     """Separate stretches of one seed's trials. They are as independent as seeds, and quicker."""
     first = experiment(lineup, rules, mirrored, seed=1, **size)
     plan, trials = first.played.plan, first.played.trials
-    job = make_job(lineup, rules, 1, first.unit == "games", mirrored=mirrored)
-    work = Work(plan, [job], rows=False, trace=False, specialise=False)
+    cell = make_cell(lineup, rules, 1, first.unit == "games", mirrored=mirrored)
+    work = Work(dataclasses.replace(plan, cells=(cell,)))
     chunks = (work(place * trials, (place + 1) * trials) for place in range(count))
     return [type(first)(Played(plan, chunk.tallies, trials)) for chunk in chunks]
 

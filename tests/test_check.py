@@ -106,12 +106,12 @@ def test_ctrl_c_stops_an_endless_loop(tmp_path):
     )
     announce = (
         "import pathlib, signal\n"
-        "from ginsim.runs.match import Match\n"
+        "from ginsim.running.compiled import CompiledCell\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "def deals(*given, plain=Match.deals):\n"
+        "def deals(*given, plain=CompiledCell.deals):\n"
         "    pathlib.Path('begun').touch()\n"
         "    yield from plain(*given)\n"
-        "Match.deals = deals"
+        "CompiledCell.deals = deals"
     )
     process = start("check", "mine.py", "--rules", "gin", before=announce, cwd=tmp_path)
     try:

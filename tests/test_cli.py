@@ -13,7 +13,7 @@ import pytest
 
 import ginsim as gs
 from ginsim import cli
-from ginsim.runs.plan import Work
+from ginsim.running.work import Work
 
 RATES = [f"{name}_rate" for name in ("knock", "gin", "big_gin", "undercut", "dead", "stalled")]
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(gs.__file__).parents[1])}

@@ -15,8 +15,8 @@ from pandas.testing import assert_frame_equal
 from processes import ENVIRONMENT, figures, finish, start, wait_until
 
 import ginsim as gs
-from ginsim.files import recorder
-from ginsim.runs import cluster, shipping
+from ginsim.running import cluster, shipping
+from ginsim.storage import recorder
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -137,7 +137,7 @@ def test_a_notebooks_strategy_travels_and_is_sent_once(compiled, dask, monkeypat
     monkeypatch.setattr(cluster.Cluster, "chunk_rows", 100)
 
     def count_unpacking():
-        from ginsim.runs import shipping
+        from ginsim.running import shipping
 
         unpack = getattr(shipping._unpack, "plain", shipping._unpack)
 

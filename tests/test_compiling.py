@@ -1,6 +1,7 @@
 """The compiled paths agree with each other, stay as they were, and survive a bad cache."""
 
 import hashlib
+import itertools
 import os
 import shutil
 import subprocess
@@ -8,10 +9,12 @@ import sys
 from pathlib import Path
 
 import pytest
+import released
 
 import ginsim as gs
+from ginsim.authoring.lookup import built_in_names
 from ginsim.engine.state import BEHAVIOUR_VERSION
-from ginsim.rules import PRESETS
+from ginsim.inputs.rules import PRESETS
 
 # A change here changes users' seeded results: raise BEHAVIOUR_VERSION with it.
 CHECKSUMS = {
@@ -64,6 +67,18 @@ def test_the_specialised_loop_plays_as_the_general_one(preset, players):
     assert special.rounds.equals(general.rounds)
     assert special.games.equals(general.games)
     assert special.rounds["count_asked_1"].sum() > 0
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_tables_abreast_play_as_one_table_does(name):
+    """The pinned checksums are of traced runs, which play one table."""
+    text, games = ("search:effort=2", 2) if name == "search" else (name, 70)
+    for preset, (players, table) in zip(itertools.cycle(PRESETS), released.TABLES * 2):
+        rules = gs.Rules.preset(preset, players=players, table=table, target=30, max_turns=60)
+        options = {"games": games, "seed": 2, "threads": 1}
+        lineup = [text, "trapper", text, "simple"][:players]
+        abreast, alone = (gs.simulate(lineup, rules, turns=t, **options) for t in (False, True))
+        assert abreast.rounds.equals(alone.rounds) and abreast.games.equals(alone.games)
 
 
 INSTALLED_IN = Path(gs.__file__).parent.parent

@@ -71,3 +71,17 @@ def test_a_warning_is_one_plain_line(ginsim, monkeypatch):
     status, printed, said = ginsim("report run --json")
     assert (status, said) == (0, "ginsim: warning: read as a mask: write 4C\n")
     assert json.loads(printed) == {"report": "report.html"}
+
+
+def test_a_plot_or_a_report_leaves_a_foreign_file_alone(ginsim, tmp_path):
+    for name in ("photo.png", "index.html"):
+        (tmp_path / name).write_text("mine")
+    assert ginsim("simulate --rounds 20 --out run")[0] == 0
+    for line in ("simulate --rounds 20 --plot photo.png", "report run --out index.html"):
+        status, _, said = ginsim(line)
+        assert status == 2 and "exists and is not" in said
+        assert (tmp_path / line.split()[-1]).read_text() == "mine"
+
+
+def test_a_script_can_print_a_result_on_windows():
+    assert b"turns a round" in str(gs.simulate(rounds=20, by="outcome")).encode("cp1252")

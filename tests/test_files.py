@@ -8,8 +8,8 @@ import stat
 import pytest
 
 import ginsim as gs
-from ginsim.files.locks import MARKER, locked
-from ginsim.files.paths import check_replaceable
+from ginsim.storage.locks import MARKER, locked
+from ginsim.storage.paths import check_replaceable
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, permissions and flock")
 

@@ -7,7 +7,7 @@ import pytest
 
 import ginsim as gs
 
-pytestmark = pytest.mark.filterwarnings("error::ginsim.errors.InputWarning")
+pytestmark = pytest.mark.filterwarnings("error::ginsim.inputs.errors.InputWarning")
 
 PAIR = ["greedy", "simple"]
 HAND = "AS 2S 3S 7H 7D 7C 9D TD KH 4C"

@@ -17,8 +17,8 @@ from processes import ENVIRONMENT
 
 import ginsim as gs
 from ginsim.authoring import ownership
-from ginsim.runs import shipping
-from ginsim.runs.player import Player
+from ginsim.results.player import Player
+from ginsim.running import shipping
 
 
 def play(strategy):
@@ -238,12 +238,12 @@ def test_an_installed_strategy_is_read_by_value_and_a_workers_copy_is_checked(wr
     monkeypatch.setattr(ownership, "_release_of", lambda package: "v1 1.0")
     mine = importlib.import_module("v1.mine").mine
     assert play(mine) == knocking_at(3)
-    job = types.SimpleNamespace(strategies=[mine], setup=gs.simulate(mine, rounds=1).setup)
-    job.strategies *= 2
-    shipping._require_same_code(types.SimpleNamespace(jobs=[job]))
+    cell = gs.simulate(mine, rounds=1).cell.seated_with([mine, mine])
+    work = types.SimpleNamespace(plan=types.SimpleNamespace(cells=[cell]))
+    shipping._require_same_code(work)
     exec("def limit(): return 8", vars(sys.modules["v1.helpers"]))
     with pytest.raises(gs.InputError, match="another version of a module"):
-        shipping._require_same_code(types.SimpleNamespace(jobs=[job]))
+        shipping._require_same_code(work)
 
 
 def test_numpy_is_a_library_wherever_it_is():

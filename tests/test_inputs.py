@@ -14,11 +14,11 @@ from typer.testing import CliRunner
 
 import ginsim as gs
 from ginsim.cli.app import app
-from ginsim.experiments.search_space import read_knobs
-from ginsim.runs import rows
+from ginsim.experiments.tuning.space import read_knobs
+from ginsim.results import rows
 
 pytestmark = pytest.mark.filterwarnings(
-    "error::ginsim.errors.InputWarning", "ignore:The inplace keyword"
+    "error::ginsim.inputs.errors.InputWarning", "ignore:The inplace keyword"
 )
 
 PAIR = ["greedy", "simple"]
@@ -44,7 +44,7 @@ def advise(*given, **named):
 
 
 def upcards(given):
-    return gs.hand_text(simulate(upcard=given).setup.upcards)
+    return gs.hand_text(simulate(upcard=given).cell.upcards)
 
 
 def axes():
@@ -53,7 +53,7 @@ def axes():
 
 def test_what_goes_by_player_may_be_keyed_by_player():
     for scores in ({1: 40, 0: 90}, {"0": "90", "1": 40.0}, pd.Series([90, 40]), iter([90, 40])):
-        assert simulate(scores=scores).setup.scores == (90, 40)
+        assert simulate(scores=scores).cell.scores == (90, 40)
     assert simulate({1: "greedy", 0: "simple"}).strategies == ["simple", "greedy"]
     assert gs.Position({1: "KD", 0: "AS 2S"}, "5D").hands == ("AS 2S", "KD")
     assert gs.Position.from_text('{"Hands": {"1": "KD"}, "pile": "5D"}').hands == ("", "KD")
@@ -65,8 +65,8 @@ def test_a_generator_serves_every_cell_and_pairing():
     swept = sweep(by=iter(["dealer"]), scores=iter([9, 4]), upcard=iter(["7S"]))
     league = gs.tournament([*PAIR, "random"], rounds=4, scores=iter([9, 4]), upcard=iter(["7S"]))
     assert swept.by == ["dealer"]
-    for setup in swept.played.plan.setups + league.played.plan.setups:
-        assert (setup.scores, setup.upcards) == ((9, 4), gs.hand("7S"))
+    for cell in swept.played.plan.cells + league.played.plan.cells:
+        assert (cell.scores, cell.upcards) == ((9, 4), gs.hand("7S"))
 
 
 def test_switches_are_read_and_not_tested_for_truth():
@@ -189,7 +189,7 @@ def test_a_comment_in_any_language_is_passed_over(comment, encoding):
     [
         (lambda: gs.Position([], gs.hand("KS 2C")).pile, "order of pile", "2C KS"),
         (lambda: gs.Position([], "KS", upcard=8).upcard, "4C, not as a card worth 8", "4C"),
-        (lambda: simulate(scores=pd.Series([4, 9], [1, 0])).setup.scores, "its rows", (4, 9)),
+        (lambda: simulate(scores=pd.Series([4, 9], [1, 0])).cell.scores, "its rows", (4, 9)),
         (lambda: upcards([2, 4]), "masks of 2C 3C", "2C 3C"),
         (lambda: sweep({"wall": [2, 1, 0]}, baseline=2).baseline, "cell's number", {"wall": 0}),
         (lambda: sweep({"0": {"simple", "greedy"}}).baseline, "no order", {"0": "greedy"}),

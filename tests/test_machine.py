@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from processes import ENVIRONMENT
 
-from ginsim import machine
+from ginsim.core import machine
 
 GB = 10**9
 JOB = "slurm/uid_1/job_2"
@@ -97,7 +97,7 @@ def test_a_job_without_groups_keeps_to_what_it_was_given():
 @pytest.mark.parametrize("limit", ["RLIMIT_AS", "RLIMIT_DATA"])
 def test_what_is_free_under_a_ulimit_can_be_had(limit):
     script = f"""import resource
-from ginsim.machine import free_memory
+from ginsim.core.machine import free_memory
 resource.setrlimit(resource.{limit}, (300_000_000, 300_000_000))
 print(len(bytes(free_memory())))"""
     taken = subprocess.check_output([sys.executable, "-c", script], env=ENVIRONMENT)

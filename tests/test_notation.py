@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import ginsim as gs
-from ginsim.notation import CARD_NAMES
+from ginsim.inputs.notation import CARD_NAMES
 
-pytestmark = pytest.mark.filterwarnings("error::ginsim.errors.InputWarning")
+pytestmark = pytest.mark.filterwarnings("error::ginsim.inputs.errors.InputWarning")
 
 
 def mask(text):

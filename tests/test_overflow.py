@@ -8,39 +8,43 @@ import pytest
 
 import ginsim as gs
 from ginsim.engine import state
-from ginsim.engine.tally import WIDTH
-from ginsim.runs import joint, metrics, tallies
-from ginsim.runs.job import make_job
-from ginsim.runs.match import Match
-from ginsim.runs.tallies import GAME_FEATURES, ROUND_FEATURES, Tallies
+from ginsim.inputs.position import MAX_PAST_TURNS
+from ginsim.results import columns, tallying
+from ginsim.results.figures import Figures
+from ginsim.results.tallies import Tallies
+from ginsim.running.compiled import CompiledCell
+from ginsim.running.seating import make_cell
 
 LONG = gs.Rules(target=10_000, box_bonus=1000)
 
 
 @pytest.fixture(scope="module")
 def played():
-    job = make_job([gs.strategy("greedy"), gs.strategy("simple")], LONG, 1, True)
-    return job.setup, Match(job).play(0, 20)
+    cell = make_cell([gs.strategy("greedy"), gs.strategy("simple")], LONG, 1, True)
+    return cell, CompiledCell(cell).play(0, 20)
 
 
 def dot(one, other):
     return sum(int(a) * int(b) for a, b in zip(one, other, strict=True))
 
 
+def paired(cell, mine, theirs, splits=()):
+    sides = [columns.sources_of(cell, each) for each in (mine, theirs)]
+    return tallying.Tallier(cell, (0, cell)).tally(sides, [tallying.WHOLE, *splits])
+
+
 @pytest.mark.parametrize("doublings", range(20, 36))
 def test_very_many_games_add_up_and_are_stored(doublings, played):
-    setup, batch = played
-    few = Tallies.of(setup, batch, [("outcome",)])
-    few.pair(setup, batch, setup, batch)
-    many = few.copy()
+    cell, batch = played
+    many = paired(cell, batch, batch)
     for _ in range(doublings):
-        many.add(many.copy())
+        many += many
     many = Tallies.from_dict(json.loads(json.dumps(many.to_dict())))
     margins = batch.games["total"][:, 0] - batch.games["total"][:, 1]
-    margin, squares = GAME_FEATURES.index("margin"), dot(margins, margins) << doublings
-    assert many.sums["games"].tolist()[len(GAME_FEATURES) + margin] == squares
-    assert many.cross["games"].tolist()[0][margin] == squares
-    found = metrics.estimate(setup, many, "game_margin")
+    squares = dot(margins, margins) << doublings
+    assert many.sum_of("game_margin", "total*total") == squares
+    assert many.cross[()].rows()["game_margin@0"][0] == squares
+    found = Figures(cell, many).estimate("game_margin")
     assert found.mean == pytest.approx(margins.mean())
     assert found.error == pytest.approx(margins.std() / (20 << doublings) ** 0.5, rel=1e-4)
 
@@ -60,27 +64,29 @@ def turns_by_game(rows):
 
 @pytest.mark.parametrize("rounds", [20_001, 300_001])
 def test_one_chunk_of_very_long_games_is_exact(rounds, played):
-    setup, batch = played
+    cell, batch = played
     mine, theirs = (dataclasses.replace(batch, rounds=long_games(n, rounds)) for n in (1, 2))
-    found = Tallies.of(setup, mine)
-    found.pair(setup, mine, setup, theirs)
-    turns, own = ROUND_FEATURES.index("turns"), turns_by_game(mine.rounds)
-    moments = found.sums["rounds"].tolist()
-    assert moments[turns : 3 * WIDTH : WIDTH] == [sum(own), dot(own, own), dot(own, [rounds] * 3)]
-    assert found.cross["rounds"].tolist()[0][turns] == dot(own, turns_by_game(theirs.rounds))
-
     rare = (np.arange(3 * rounds) % 1000 == 0).astype(np.int64)
-    for group, moments in enumerate(tallies.round_moments(setup, mine.rounds, rare, 2).tolist()):
-        part = mine.rounds[rare == group]
-        own = turns_by_game(part)
-        assert moments[WIDTH + turns] == dot(own, own)
-        assert moments[-2:] == [3, len(part) * rounds]
+    split = tallying.split(("rare",), [np.tile(rare, 2)], lambda _, code: code)
+    found = paired(cell, mine, theirs, [split])
+    own = turns_by_game(mine.rounds)
+    sums = [found.sum_of("turns", part) for part in ("total", "total*total", "total*base")]
+    assert sums == [sum(own), dot(own, own), dot(own, [rounds] * 3)]
+    assert found.cross[()].rows()["turns@0"][0] == dot(own, turns_by_game(theirs.rounds))
+
+    for group in (0, 1):
+        own, other = (turns_by_game(each.rounds[rare == group]) for each in (mine, theirs))
+        rows = found.own["rare",].rows((group,))
+        assert (rows["turns"][0], rows["turns"][3]) == (3, dot(own, own))
+        assert rows["share"][4] == (rare == group).sum() * rounds
+        assert found.cross["rare",].rows((group,))["turns@0"][0] == dot(own, other)
 
 
 def test_products_of_the_largest_margins_are_exact():
     one, other = np.random.default_rng(1).integers(10**7, 2 * 10**7, (2, 100_000))
-    assert joint.products([one * 1.0, other * 1.0]).tolist()[1][2] == dot(one, other) > 2**63
-    assert tallies.plain_moments(np.array([one, other])).tolist()[2] == dot(one, one)
+    tallies = [Tallies(), Tallies()]
+    tallying.cross_all("margin", [one, one * 0 + 1, other, one * 0 + 1], tallies)
+    assert tallies[1].cross[()].rows()["margin@0"][0] == dot(one, other) > 2**63
 
 
 def test_the_rows_have_room_for_the_largest_rules():
@@ -96,7 +102,7 @@ def test_the_rows_have_room_for_the_largest_rules():
     needs = [
         (state.ROUND_ROW["deadwood"].base, deadwood + 10),
         (state.ROUND_ROW["points"], points),
-        (state.ROUND_ROW["turns"], most("max_turns") + state.MAX_PAST_TURNS),
+        (state.ROUND_ROW["turns"], most("max_turns") + MAX_PAST_TURNS),
         (state.GAME_ROW["rounds"], state.MAX_PLAYERS * most("target") * state.SCORELESS_LIMIT),
         (state.GAME_ROW["total"].base, (most("target") + 2) * (bonus + 1) + 2 * points),
     ]

@@ -10,7 +10,7 @@ import pytest
 import referee
 
 import ginsim as gs
-from ginsim.rules import PRESETS
+from ginsim.inputs.rules import PRESETS
 from ginsim.terminal.game import play_at_terminal
 
 

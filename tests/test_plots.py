@@ -15,7 +15,7 @@ import ginsim as gs
 from ginsim import plots
 from ginsim.experiments import curves
 from ginsim.plots import pages
-from ginsim.runs import rows
+from ginsim.results import rows
 
 mpl.use("agg")
 pytestmark = pytest.mark.filterwarnings("error")

@@ -15,7 +15,7 @@ import pytest
 import referee
 
 import ginsim as gs
-from ginsim.rules import FIELDS, PRESETS
+from ginsim.inputs.rules import FIELDS, PRESETS
 
 LINE_UP = ["greedy", "simple", "greedy:knock=2", "random"]
 STYLES = [*LINE_UP, "greedy:knock=0"]

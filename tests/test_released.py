@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import shutil
 import sys
 
@@ -13,6 +14,12 @@ import ginsim as gs
 
 # That release hashed a user's strategy by its bytecode.
 SAME_PYTHON = sys.version_info[:2] == (3, 11)
+# The intervals of these differences were wide enough for any covariance. Where the covariance is
+# now tallied, they may only have narrowed: in groups, and for counters and shares of those decided.
+BOUNDED = re.compile(
+    r"(groups/\d+/differences/\w+/|differences/(count_\w+|\w+_share|first_win_rate)/"
+    r"|^/(split|from rows)/.*/diff_|(count_\w+|_share|first_win_rate)/diff_)(low|high)$"
+)
 FOLDERS = sorted(path.parent.name for path in STORED.glob("*/manifest.json"))
 
 
@@ -21,18 +28,33 @@ def recorded(name):
     return json.loads((STORED / f"{name}.json").read_text())
 
 
-def assert_holds(now, then, place=""):
-    """`now` has all that `then` had, and may have gained keys."""
+def assert_holds(now, then, place="", bounds=False):
+    """`now` has all that `then` had, and may have gained keys. With `bounds`, see BOUNDED."""
     if isinstance(then, dict):
         for key, part in then.items():
             assert key in now, f"{place} has lost {key}"
-            assert_holds(now[key], part, f"{place}/{key}")
+            assert_holds(now[key], part, f"{place}/{key}", bounds)
     elif isinstance(then, list):
         assert len(now) == len(then), place
         for index, part in enumerate(then):
-            assert_holds(now[index], part, f"{place}/{index}")
+            assert_holds(now[index], part, f"{place}/{index}", bounds)
+    elif bounds and BOUNDED.search(place) and then is not None:
+        assert (now - then) * (1 if place.endswith("low") else -1) >= -1e-9, place
     else:
         assert now == (pytest.approx(then, 1e-7, 1e-9) if isinstance(then, float) else then), place
+
+
+def assert_as_stored(result, name):
+    now, then = released.estimates(result), dict(recorded("estimates")[name])
+    if "from rows" in then:  # which are tallied anew
+        assert_holds(now, {"from rows": then.pop("from rows")}, bounds=True)
+    assert_holds(now, then)
+
+
+def without_twin(estimates):
+    """The summary of a split sweep is its split."""
+    twin = estimates["summary"] == estimates.get("split")
+    return {name: part for name, part in estimates.items() if name != "summary" or not twin}
 
 
 @pytest.fixture
@@ -60,12 +82,18 @@ def test_play_from_each_kind_of_start_is_the_same(name):
 
 
 def test_advice_is_the_same():
-    assert_holds(released.advice(), recorded("play")["advice"])
+    """That release played on after a discard that allowed no knock by declining the next one."""
+    for now, then in zip(released.advice(), recorded("play")["advice"], strict=True):
+        points = {each["move"]: each["points"] for each in now["moves"]}
+        assert points.keys() == {each["move"] for each in then["moves"]}
+        for each in then["moves"]:
+            if each["move"].replace("discard", "knock with") in points:
+                assert_holds(points[each["move"]], each["points"])
 
 
 @pytest.mark.parametrize("name", FOLDERS)
 def test_a_stored_folder_loads_to_the_same_estimates(name):
-    assert_holds(released.estimates(gs.load(STORED / name)), recorded("estimates")[name])
+    assert_as_stored(gs.load(STORED / name), name)
 
 
 @pytest.mark.parametrize("name", FOLDERS)
@@ -77,15 +105,14 @@ def test_a_stored_folder_replays(name, stored):
 @pytest.mark.parametrize("name", released.EXPERIMENTS)
 def test_a_finished_folder_is_shown_again(name, stored):
     skip_if_hashed_elsewhere(name)
-    result = released.EXPERIMENTS[name](name)
-    assert_holds(released.estimates(result), recorded("estimates")[name])
+    assert_as_stored(released.EXPERIMENTS[name](name), name)
 
 
 @pytest.mark.parametrize("name", [name for name in released.EXPERIMENTS if "tuning" not in name])
 def test_the_same_experiment_gives_the_same_estimates(name, stored):
     now, then = released.estimates(released.EXPERIMENTS[name]("new")), recorded("estimates")[name]
     now["document"]["seconds"] = then["document"]["seconds"]
-    assert_holds(now, then)
+    assert_holds(now, without_twin(then), bounds=True)
 
 
 @pytest.mark.parametrize("name", released.UNFINISHED)
@@ -95,7 +122,7 @@ def test_an_unfinished_folder_resumes(name, stored):
     released.UNFINISHED[name](name)
     now, then = released.estimates(gs.load(name)), recorded("resumed")[name]
     now["document"]["seconds"] = then["document"]["seconds"]
-    assert_holds(now, then)
+    assert_holds(now, without_twin(then), bounds=True)
 
 
 def test_a_stored_history_replays():

@@ -13,7 +13,7 @@ import pytest
 
 import ginsim as gs
 from ginsim import cli
-from ginsim.reports.page import as_csv
+from ginsim.plots.report import as_csv
 
 NAMES = ["=cmd|'/c calc'!A0", "<img src=x onerror=alert(1)>", "_$x^$ {{7*7}} " + "long" * 12]
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
@@ -72,7 +72,7 @@ def test_a_browser_shows_all_of_it_within_the_window(browser, reports, kind, wid
     rows = every(browser, "tbody tr", "[...each.cells].map(cell => cell.textContent)")
     assert rows == [list(row) for sheet in sheets for row in sheet.rows]
     assert every(browser, "pre", "each.textContent") == [result.command]
-    assert set(every(browser, "dt", "each.textContent")) == set(result.setup.rules.to_dict())
+    assert set(every(browser, "dt", "each.textContent")) == set(result.cell.rules.to_dict())
     addresses = every(
         browser, "[src], [href]", "each.getAttribute('src') ?? each.getAttribute('href')"
     )

@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 import ginsim as gs
 from ginsim.authoring.released_hash import released_fingerprint
 from ginsim.cli.app import app
-from ginsim.files.recorder import Recorder
-from ginsim.runs.plan import Work
-from ginsim.runs.player import Player
+from ginsim.results.player import Player
+from ginsim.running.work import Work
+from ginsim.storage.recorder import Recorder
 
 MODELS = """
 class Model:
@@ -100,7 +100,7 @@ def test_a_cache_filled_by_play_is_shown_to_change_nothing(capsys):
 
 
 def test_a_change_that_shows_late_is_refused(monkeypatch):
-    monkeypatch.setattr("ginsim.runs.recheck._FIRST_ROUNDS", 1)
+    monkeypatch.setattr("ginsim.running.recheck._FIRST_ROUNDS", 1)
     train(10, "remember")
     run()
     train(9, "remember")

@@ -7,7 +7,7 @@ import pytest
 import referee
 
 import ginsim as gs
-from ginsim.rules import PRESETS
+from ginsim.inputs.rules import PRESETS
 
 MELDS = "4H 5H 6H 9C 9D 9S JC QC KC"
 KNOCK_5 = f"{MELDS} 5D"

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import ginsim as gs
-from ginsim.display import plus_minus, with_interval
-from ginsim.runs import rows
-from ginsim.runs.plan import Work
+from ginsim.results import rows
+from ginsim.results.display import plus_minus, with_interval
+from ginsim.running.work import Work
 
 TWO = ["greedy", "simple"]
 ROUND_COLUMNS = """game round dealer first upcard knock_limit multiplier outcome knocker winner

@@ -29,7 +29,7 @@ def signalled(*arguments):
     return method(*arguments)
 owner.{method} = signalled
 """
-PLAYING = "files.history.HistoryWriter.write"
+PLAYING = "storage.history.HistoryWriter.write"
 RUN = "simulate greedy simple --rounds 20000 --seed 1 --json --out run --history moves.jsonl"
 
 
@@ -72,14 +72,14 @@ def test_under_nohup_a_run_goes_on(tmp_path):
 
 
 def test_while_compiling_nothing_is_left(tmp_path):
-    before = signal_at("runs.plan.Work.prepare", 1)
+    before = signal_at("running.work.Work.prepare", 1)
     assert finish(start(*RUN.split(), before=before, cwd=tmp_path)) == (143, "", [])
     assert not list(tmp_path.iterdir())
 
 
 def test_a_tuning_shows_its_best_and_resumes(tmp_path):
     line = "tune greedy --rounds 50 --generations 4 --population 4 --seed 1 --json --out run"
-    before = signal_at("files.search_log.SearchLog.add", 3)
+    before = signal_at("storage.search_log.SearchLog.add", 3)
     status, printed, _ = finish(start(*line.split(), before=before, cwd=tmp_path))
     assert status == 143 and json.loads(printed)["interrupted"]
     assert len(json.loads((tmp_path / "run/tuning-search.json").read_text())["generations"]) == 2

@@ -14,9 +14,10 @@ from pandas.testing import assert_frame_equal
 from processes import figures, finish, start
 
 import ginsim as gs
-from ginsim.files import manifest, recorder
-from ginsim.files.folder import Folder
-from ginsim.runs import rows, runner, workers
+from ginsim.results import rows
+from ginsim.running import runner, workers
+from ginsim.storage import manifest, recorder
+from ginsim.storage.folder import Folder
 
 STORED = Path(__file__).parent / "stored"
 PAIR = ["greedy", "simple"]
@@ -99,7 +100,7 @@ def test_every_reader_sees_the_rows_that_memory_holds(asked, tmp_path):
 def test_the_manifest_says_what_was_run(out):
     run = small(out, rules="oklahoma")
     stated = json.loads((out / "manifest.json").read_text())
-    assert (stated["format"], stated["ginsim"]) == (1, gs.__version__)
+    assert (stated["format"], stated["ginsim"]) == (2, gs.__version__)
     assert (stated["strategies"], stated["seed"], stated["rounds"]) == (PAIR, 1, 3000)
     assert stated["rules"] == run.rules.to_dict()
 
@@ -153,8 +154,9 @@ LONG = ["simulate", *PAIR, "--games", 3000, "--json", "--threads", 1]
 # The accident comes right after the first checkpoint with play in it, however fast the machine is.
 AFTER_A_CHECKPOINT = """
 import itertools, os, resource, signal
-from ginsim.files import folder, recorder
-from ginsim.runs import workers
+from ginsim.storage import folder
+from ginsim.storage import recorder
+from ginsim.running import workers
 recorder.PART_ROWS = workers.Threads.chunk_rows = 500
 record, calls = folder.Folder.record, itertools.count()
 def record_and_suffer(*arguments):
@@ -334,9 +336,9 @@ def test_damage_is_named(name, harm, out):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ('"format": 1', '"format": 2', "format 2.*upgrade"),
+        ('"format": 2', '"format": 3', "format 3.*upgrade"),
         ('"seed": 1', '"seed": 2', "edited"),
-        ('"setups"', '"set"', "damaged"),
+        ('"cells"', '"set"', "damaged"),
     ],
 )
 def test_an_edited_or_newer_manifest_is_refused(old, new, said, out):

@@ -136,6 +136,18 @@ def test_advice_offers_exactly_the_legal_moves():
     assert set(advice.summary()["move"]) == legal
 
 
+def test_advice_on_a_discard_leaves_later_knocks_to_the_player():
+    hand, theirs = HAND + " JD", "KC QS 9H 5C 6D 8S 2H 2D 4H JH"
+    advice = gs.advise(hand, "5D", "eaai", known=theirs, samples=4000, seed=1)
+    advised = next(move.points for move in advice.moves if move.move == "discard 7H")
+    start = gs.Position([gs.hand(hand) ^ gs.hand("7H"), theirs], "5D 7H", mover=1, known=theirs)
+    against = [
+        gs.simulate(["expert", other], "eaai", rounds=4000, start=start, seed=1).estimate("margin")
+        for other in ("expert", "simple")
+    ]
+    assert advised.mean == pytest.approx(np.mean([each.mean for each in against]), abs=1)
+
+
 def test_advice_scores_a_certain_showdown_exactly():
     theirs = "KC KD KS QC QD QS 5C 6D 8H 2H"  # deadwood 21, with nothing to lay off
     advice = gs.advise(HAND + " JD", "2C", "eaai", known=theirs, samples=100, seed=1)

@@ -11,8 +11,8 @@ import ginsim as gs
 from ginsim.authoring import entries
 from ginsim.cli.app import app
 from ginsim.experiments.axes import read_axes
-from ginsim.runs.metrics import metrics_of
-from ginsim.statistics import UNMET_EVENTS
+from ginsim.results.metrics import metrics_of
+from ginsim.results.statistics import UNMET_EVENTS
 
 PAIR = ["greedy", "simple"]
 FIGURES = ["mean", "low", "high", "n"]
@@ -69,7 +69,7 @@ def by_trial(run, metric):
     total, base = {
         "turns": (rounds["turns"], 1),
         "gin_rate": (rounds["outcome"] == "gin", 1),
-        "points_per_round_0": (rounds["points"] * (won == 0), 1 / run.setup.tables),
+        "points_per_round_0": (rounds["points"] * (won == 0), 1 / run.cell.tables),
         "round_share": (won == 0, won >= 0),
     }[metric]
     trial = rounds["game" if len(games) else "round"].to_numpy()
@@ -77,18 +77,18 @@ def by_trial(run, metric):
 
 
 @pytest.mark.parametrize(
-    ("metric", "size", "key", "values", "exact"),
+    ("metric", "size", "key", "values"),
     [
-        ("turns", "rounds", "knock_limit", [10, 6], True),
-        ("gin_rate", "games", "knock_limit", [10, 3], True),
-        ("points_per_round_0", "games", "knock_limit", [10, 6], True),
-        ("points_per_round_0", "rounds", "players", [2, 4], True),
-        ("game_win_rate_0", "games", "knock_limit", [10, 6], True),
-        ("game_share", "games", "knock_limit", [10, 6], True),
-        ("round_share", "rounds", "wall", [2, 10], False),
+        ("turns", "rounds", "knock_limit", [10, 6]),
+        ("gin_rate", "games", "knock_limit", [10, 3]),
+        ("points_per_round_0", "games", "knock_limit", [10, 6]),
+        ("points_per_round_0", "rounds", "players", [2, 4]),
+        ("game_win_rate_0", "games", "knock_limit", [10, 6]),
+        ("game_share", "games", "knock_limit", [10, 6]),
+        ("round_share", "rounds", "wall", [2, 10]),
     ],
 )
-def test_paired_differences_match_the_rows(metric, size, key, values, exact):
+def test_paired_differences_match_the_rows(metric, size, key, values):
     options = {size: 400, "seed": 2}
     row = gs.sweep("greedy", "eaai", vary={key: values}, metric=metric, **options).iloc[1]
     runs = [gs.simulate("greedy", {"preset": "eaai", key: each}, **options) for each in values]
@@ -97,14 +97,29 @@ def test_paired_differences_match_the_rows(metric, size, key, values, exact):
         total, base = by_trial(run, metric)
         means.append(total.sum() / base.sum())
         influences.append((total - means[-1] * base) / base.sum())
-    event = max(1, *(metrics_of(run.setup)[metric].event for run in runs))
+    event = max(1, *(metrics_of(run.cell)[metric].event for run in runs))
     variance = 400 * np.var(influences[1] - influences[0], ddof=1)
     reach = stats.t.ppf(0.975, 399) * np.sqrt(variance + UNMET_EVENTS * (event / base.sum()) ** 2)
     assert row["diff"] == pytest.approx(means[1] - means[0])
-    if exact:
-        assert row["diff_high"] - row["diff"] == pytest.approx(reach)
-    else:
-        assert 0.999 * reach <= row["diff_high"] - row["diff"] <= 1.15 * reach
+    assert row["diff_high"] - row["diff"] == pytest.approx(reach)
+
+
+@pytest.mark.parametrize("size", ["rounds", "games"])
+def test_differences_within_groups_are_paired_and_cover(size):
+    def sweep(count, seed):
+        options = {size: count, "seed": seed, "by": "multiplier", "threads": 1}
+        return gs.sweep("greedy", "oklahoma", vary={"0.knock": [10, 5]}, **options)
+
+    def differences(frame):
+        shown = frame["metric"].isin(["margin", "gin_rate", "round_share", "turns"])
+        return frame[shown & (frame["0.knock"] == 5)].reset_index(drop=True)
+
+    truth = differences(sweep(400_000 if size == "rounds" else 40_000, 0))["diff"]
+    samples = [differences(sweep(1500 if size == "rounds" else 150, n)) for n in range(1, 61)]
+    covered = np.mean([truth.between(each["diff_low"], each["diff_high"]) for each in samples])
+    assert 0.93 <= covered <= 0.995
+    first = samples[0]
+    assert (first["diff_high"] - first["diff"] < 0.5 * (first["high"] - first["low"]) * 1.2).all()
 
 
 def test_a_mirrored_cell_is_the_comparison():

@@ -8,8 +8,7 @@ import pytest
 from scipy import stats
 
 import ginsim as gs
-from ginsim import statistics
-from ginsim.runs import metrics, rows
+from ginsim.results import metrics, rows, statistics
 
 OUTCOMES = ["knock", "gin", "big_gin", "undercut", "dead", "stalled"]
 TWO = ["greedy", "simple"]
@@ -91,7 +90,7 @@ def check(run, name, estimate, trial, adds, counts, factor):
     if not base:
         return
     assert estimate.low <= estimate.mean <= estimate.high, name
-    metric = metrics.metrics_of(run.setup).get(name)
+    metric = metrics.metrics_of(run.cell).get(name)
     # The error is the trials' own, plus a fixed allowance for events not yet met.
     event = metric.event if metric and not metric.is_share else 1
     event /= run.rules.players_in_round - 1 if name == "first_edge" else 1

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import ginsim as gs
 from ginsim.cli.app import app
-from ginsim.experiments.search_space import Search, read_knobs
+from ginsim.experiments.tuning.space import Search, read_knobs
 
 SMALL = {"rounds": 200, "generations": 3, "population": 4, "check": 400, "progress": False}
 WEIGHTS = np.zeros((2, 2))

@@ -13,7 +13,7 @@ import ginsim as gs
 from ginsim.authoring import parameters
 from ginsim.authoring.entries import entry_for
 from ginsim.authoring.lookup import built_in_names
-from ginsim.core.calls import RAISED, call
+from ginsim.core.compiler.calls import RAISED, call
 from ginsim.engine.state import DECISIONS
 from ginsim.engine.table import Tables
 from ginsim.engine.view import MEMBERS, View

@@ -16,7 +16,7 @@ def code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
 
 @functools.lru_cache(maxsize=1024)
 def steps_of(code: types.CodeType) -> tuple[dis.Instruction, ...]:
-    """Remembered, because each job of a sweep or a check reads the same functions again."""
+    """Remembered, because each cell of a sweep or a check reads the same functions again."""
     padding = ("PUSH_NULL", "EXTENDED_ARG")
     return tuple(step for step in dis.get_instructions(code) if step.opname not in padding)
 

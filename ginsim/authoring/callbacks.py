@@ -6,14 +6,14 @@ import traceback
 from types import FrameType
 from typing import Any
 
-from ginsim import values
-from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.identity import Identity
 from ginsim.authoring.ownership import is_built_in
+from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import DECK
 from ginsim.engine.state import DECISIONS, DISCARD
 from ginsim.engine.view import View
-from ginsim.notation import hand_text
+from ginsim.inputs import values
+from ginsim.inputs.notation import hand_text
 
 
 class Fault(Exception):

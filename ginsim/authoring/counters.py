@@ -6,7 +6,7 @@ from typing import Any
 from ginsim.authoring import bytecode
 from ginsim.engine.view import View
 from ginsim.engine.view_type import counter_key, seat_of, table_of
-from ginsim.errors import InputError
+from ginsim.inputs.errors import InputError
 
 PLAIN_NAME = 'takes a name in quotes, as in view.count("waited"). To count cards, use gs.count'
 

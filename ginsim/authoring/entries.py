@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from numba.core.compiler_lock import global_compiler_lock
-
 from ginsim.authoring import parameters
 from ginsim.authoring.faults import compile_or_explain, require_jit
 from ginsim.authoring.ownership import is_built_in
 from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import translate
-from ginsim.core import calls
-from ginsim.core.jit import HOT, NOT_FROM_PYTHON, jit
+from ginsim.core.compiler import calls
+from ginsim.core.compiler.jit import HOT, NOT_FROM_PYTHON, jit, one_at_a_time
 from ginsim.engine.abreast import play_abreast
 from ginsim.engine.state import DECISIONS, DISCARD
 from ginsim.engine.view_type import VIEW, seat_of
@@ -45,7 +43,7 @@ def _generate(name: str, source: str, built_in: bool, options: Any, **names: Any
     return jit(namespace[name], cache=built_in, **options)
 
 
-@global_compiler_lock
+@one_at_a_time
 def entry_for(strategy: Strategy, question: int) -> Entry:
     """Compiles one decision, unless the same code has been, whatever its parameters' values."""
     decision = strategy.decisions[question]
@@ -102,7 +100,7 @@ def _key_of(entries: Sequence[Entry]) -> str:
     return hashlib.sha256(" ".join(entry.key for entry in entries).encode()).hexdigest()[:24]
 
 
-@global_compiler_lock
+@one_at_a_time
 def specialised_loop(lineup: Sequence[Strategy]) -> Any:
     """`abreast.play_any`, with these strategies inlined."""
     entries = {

@@ -16,7 +16,7 @@ from ginsim.authoring.translation import Translation
 from ginsim.engine.state import DECISIONS, DISCARD
 from ginsim.engine.view import MEMBERS
 from ginsim.engine.view_type import VIEW
-from ginsim.errors import InputError, StrategyError, unknown
+from ginsim.inputs.errors import InputError, StrategyError, unknown
 
 _OR_PYTHON = "or pass compiled=False"
 

@@ -6,16 +6,14 @@ import pkgutil
 import re
 import runpy
 import traceback
-from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import ginsim.strategies
-from ginsim import values
+from ginsim.authoring.identity import Decides
 from ginsim.authoring.neighbours import Neighbours
-from ginsim.authoring.strategy import Strategy
-from ginsim.errors import InputError, StrategyError
-
-StrategyLike = Strategy | str
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, StrategyError
 
 
 def built_in_names() -> list[str]:
@@ -24,25 +22,8 @@ def built_in_names() -> list[str]:
     return sorted(module.name for module in modules if not module.ispkg)
 
 
-def strategy(given: StrategyLike, /, **params: object) -> Strategy:
-    """The strategy that is meant, with any parameters set."""
-    if isinstance(given, str):
-        given = _from_text(given.strip())
-    if not isinstance(given, Strategy):
-        raise InputError(
-            f"a strategy must be a name such as 'greedy' or a gs.Strategy, not {given!r}"
-        )
-    return given.with_params(**params) if params else given
-
-
-def lineup_of(given: StrategyLike | Iterable[StrategyLike]) -> list[Strategy]:
-    """The strategies that are meant, from one or from several."""
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        return [strategy(given)]
-    return [strategy(each) for each in given]
-
-
-def _from_text(text: str) -> Strategy:
+def from_text(text: str) -> Any:
+    """A Strategy. That class is above this module, since its `base` may be text."""
     if match := re.fullmatch(r"(.+?\.py)(?::([^:=]*))?(?::(.*))?", text, re.IGNORECASE):
         path, name, settings = match.groups("")
         found = _from_file(Path(os.path.expanduser(path)), name.strip())
@@ -64,10 +45,11 @@ def _from_text(text: str) -> Strategy:
     return found.with_params(**changes)
 
 
-def _from_file(path: Path, name: str) -> Strategy:
+def _from_file(path: Path, name: str) -> Any:
     if not os.path.isfile(path):
         raise InputError(f"there is no strategy file {path}: check the path")
-    defined = {key: each for key, each in _run(path).items() if isinstance(each, Strategy)}
+    made = _run(path).items()
+    defined: dict[str, Any] = {key: each for key, each in made if isinstance(each, Decides)}
     own = {key: each for key, each in defined.items() if each.origin is None}
     if not defined:
         raise InputError(

@@ -10,10 +10,10 @@ from typing import Any
 import numba
 import numpy as np
 
-from ginsim import values
 from ginsim.authoring.translation import digest_of
 from ginsim.engine.state import Array
-from ginsim.errors import InputError, quoted
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, quoted
 
 Parameter = bool | int | float | Array
 

@@ -23,7 +23,7 @@ from ginsim.authoring import bytecode, ownership
 from ginsim.authoring.identity import Decides, Identity
 from ginsim.authoring.strategy import Strategy, fingerprint_of
 from ginsim.authoring.translation import once
-from ginsim.core.jit import Kernel
+from ginsim.core.compiler.jit import Kernel
 
 _LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
 

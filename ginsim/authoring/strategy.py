@@ -4,12 +4,11 @@ import copy
 import hashlib
 import inspect
 import pickle
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ginsim import values
-from ginsim.authoring import parameters
+from ginsim.authoring import lookup, parameters
 from ginsim.authoring.callables import as_function
 from ginsim.authoring.counters import PLAIN_NAME
 from ginsim.authoring.identity import Decides
@@ -17,7 +16,8 @@ from ginsim.authoring.ownership import built_in_module, is_built_in
 from ginsim.authoring.parameters import Parameter
 from ginsim.authoring.translation import Translation, digest_of, translate, with_defaults
 from ginsim.engine.state import DECISIONS, DISCARD, KNOCK, MAX_COUNTERS, TAKE
-from ginsim.errors import InputError, StrategyError
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, StrategyError, quoted
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,11 @@ class Strategy(Decides):
         compiled: bool = True,
         description: str | None = "",
     ) -> None:
-        from ginsim.authoring.lookup import strategy
-
         if not isinstance(name, str) or not name.strip():
             raise InputError('a strategy needs a name first, as in Strategy("mine", knock=knock)')
+        if not isinstance(description, str | None):
+            raise InputError(f"description must be text, not {quoted(description)}")
+        compiled = values.option("compiled", compiled)
         self.name = name
         self.description = " ".join((description or "").strip().split("\n\n")[0].split())
         self.origin: str | None = None  # what names it on the command line
@@ -78,7 +79,7 @@ class Strategy(Decides):
             self._adopt(defaults)
             decisions.append(decision)
         self.decisions: tuple[Decision, ...] = tuple(decisions)
-        self._set(params or {})
+        self._set(values.keyed("params", params))
         self._defaults = self._at_origin = dict(self._params)
 
     def _defaults_of(self, function: Any, role: str) -> dict[str, Parameter]:
@@ -220,6 +221,25 @@ class Strategy(Decides):
 
     def __repr__(self) -> str:
         return f"<Strategy {self.label}>"
+
+
+StrategyLike = Strategy | str
+
+
+def strategy(given: StrategyLike, /, **params: object) -> Strategy:
+    """The strategy that is meant, with any parameters set."""
+    if isinstance(given, str):
+        given = lookup.from_text(given.strip())
+    if not isinstance(given, Strategy):
+        raise InputError(
+            f"a strategy must be a name such as 'greedy' or a gs.Strategy, not {quoted(given)}"
+        )
+    return given.with_params(**params) if params else given
+
+
+def lineup_of(given: StrategyLike | Iterable[StrategyLike]) -> list[Strategy]:
+    """The strategies that are meant, from one or from several."""
+    return [strategy(each) for each in values.in_any_order("strategies", given)]
 
 
 def fingerprint_of(strategy: Strategy, digests: Sequence[str]) -> str:

@@ -12,10 +12,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numba.extending import is_jitted
 
-from ginsim.authoring import bytecode, counters, ownership, recursion
+from ginsim.authoring import bytecode, counters, ownership
 from ginsim.authoring.identity import Decides, Identity
 from ginsim.authoring.ownership import is_built_in
-from ginsim.core.jit import CHECKED, NOT_FROM_PYTHON, Kernel, jit
+from ginsim.core.compiler import recursion
+from ginsim.core.compiler.jit import CHECKED, NOT_FROM_PYTHON, Kernel, jit
 from ginsim.engine.state import DECISIONS
 
 T = TypeVar("T")
@@ -169,7 +170,7 @@ _remembered: contextvars.ContextVar[dict[Any, Any]] = contextvars.ContextVar("re
 
 @contextlib.contextmanager
 def translating_once() -> Iterator[None]:
-    """For setting up many jobs. Only within it, since a function's globals may change later."""
+    """For setting up many cells. Only within it, since a function's globals may change later."""
     token = _remembered.set({})
     try:
         yield

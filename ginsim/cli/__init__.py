@@ -7,8 +7,8 @@ import sys
 import warnings
 from typing import Any, NoReturn
 
-from ginsim import signals
-from ginsim.errors import InputError
+from ginsim.core import signals
+from ginsim.inputs.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _IN_ASCII = str.maketrans({"─": "-", "±": "+/-", "×": "x"})

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from ginsim.errors import InputError, Interrupted
-from ginsim.rules import Rules, as_rules
+from ginsim.inputs.errors import InputError, Interrupted
+from ginsim.inputs.rules import Rules, as_rules
 
 RulesName = Annotated[
     str, Option("--rules", metavar="NAME|FILE", help="A preset, or house rules in TOML.")
@@ -77,7 +77,7 @@ def read_pairs(flag: str, given: list[str] | None, example: str) -> dict[str, st
 
 
 def read_start(scores: str | None, start: str | None, upcard: str | None) -> dict[str, Any]:
-    from ginsim.position import Position
+    from ginsim.inputs.position import Position
 
     return {
         "scores": scores,
@@ -106,8 +106,9 @@ def run_and_show(experiment: Callable[[], Any], as_json: bool, plot: str | None 
     """Shows the result, or after Ctrl-C what was finished, and draws it in the file `plot`."""
     if plot is not None:
         from ginsim.plots.look import check_path
+        from ginsim.storage.paths import check_replaceable
 
-        check_path(plot)
+        check_replaceable(check_path(plot))
     try:
         with contextlib.redirect_stdout(sys.stderr):  # a strategy's prints are not the result
             result = experiment()

@@ -7,8 +7,8 @@ from typer import Argument
 
 import ginsim as gs
 from ginsim.cli import common
-from ginsim.errors import InputError
-from ginsim.rules import FIELDS, PRESETS
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.rules import FIELDS, PRESETS
 
 
 def deadwood(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ginsim.core.bits import bit_length, popcount, times, trailing_zeros
-from ginsim.core.jit import kernel
+from ginsim.core.compiler.bits import bit_length, popcount, times, trailing_zeros
+from ginsim.core.compiler.jit import kernel
 from ginsim.core.masks import (
     ACES,
     DECK,

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ginsim.core.bits import bit_length
 from ginsim.core.cards import in_runs, in_sets, ranks, value
-from ginsim.core.jit import internal, outlined
+from ginsim.core.compiler.bits import bit_length
+from ginsim.core.compiler.jit import internal, outlined
 from ginsim.core.melds import least_after_discard, loose_cards
 
-import os
-MOST_HANDS = int(os.environ.get("AB", 64))
+MOST_HANDS = 64
 _VECTOR = 8  # hands
 
 # `owner` is the caller's, to tell whose each hand is. The last five fields are for the work.

@@ -6,7 +6,6 @@ ones given up by their sets, forms the sets that remain, and then the runs. Most
 contested card, and take one pass of bit operations.
 """
 
-from ginsim.core.bits import popcount
 from ginsim.core.cards import (
     highest,
     highest_value,
@@ -16,7 +15,8 @@ from ginsim.core.cards import (
     same_rank,
     value,
 )
-from ginsim.core.jit import internal, kernel, outlined
+from ginsim.core.compiler.bits import popcount
+from ginsim.core.compiler.jit import internal, kernel, outlined
 from ginsim.core.masks import ACES, DECK, KINGS
 
 UNREACHED = 1 << 20

@@ -4,8 +4,8 @@ Keys are mixed by the finaliser of SplitMix64 (Steele, Lea and Flood), and draws
 wyrand (Wang Yi), which needs one multiplication.
 """
 
-from ginsim.core.bits import high_product, nth_bit, plus, popcount, shift_right, times
-from ginsim.core.jit import internal, kernel
+from ginsim.core.compiler.bits import high_product, nth_bit, plus, popcount, shift_right, times
+from ginsim.core.compiler.jit import internal, kernel
 
 
 def _signed(word: int) -> int:

@@ -7,8 +7,8 @@ steps of neighbours then overlap, and their hands are weighed by vector instruct
 
 import numpy as np
 
-from ginsim.core.calls import call
-from ginsim.core.jit import batch, internal, outlined
+from ginsim.core.compiler.calls import call
+from ginsim.core.compiler.jit import batch, internal, outlined
 from ginsim.core.many_hands import HANDS, MOST_HANDS, weigh_discards
 from ginsim.engine import steps
 from ginsim.engine.deal import to_the_left

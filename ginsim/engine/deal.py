@@ -5,7 +5,7 @@ a mirrored pair, where everyone has moved one on: the same cards then meet the o
 """
 
 from ginsim.core.cards import count, highest_value
-from ginsim.core.jit import internal, outlined
+from ginsim.core.compiler.jit import internal, outlined
 from ginsim.core.masks import DECK, SPADES
 from ginsim.core.melds import least_deadwood
 from ginsim.core.rng import advance, branch, random_card, random_cards

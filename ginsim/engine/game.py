@@ -1,6 +1,6 @@
 """A game: its rounds, the running score, the next dealer and the bonuses at the end."""
 
-from ginsim.core.jit import internal, outlined
+from ginsim.core.compiler.jit import internal, outlined
 from ginsim.core.rng import branch
 from ginsim.engine.deal import deal, deal_position, seat_players, to_the_left
 from ginsim.engine.state import (

@@ -1,7 +1,7 @@
 """Playing one table, question by question: for traces, and for decisions made in Python."""
 
-from ginsim.core.calls import call
-from ginsim.core.jit import batch, internal
+from ginsim.core.compiler.calls import call
+from ginsim.core.compiler.jit import batch, internal
 from ginsim.engine.rows import (
     finish_round,
     start_round,

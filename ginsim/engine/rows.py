@@ -1,7 +1,7 @@
 """Writing what a table has played into rows: of rounds and games, and when traced of turns."""
 
-from ginsim.core.bits import trailing_zeros
-from ginsim.core.jit import batch, internal, outlined
+from ginsim.core.compiler.bits import trailing_zeros
+from ginsim.core.compiler.jit import batch, internal, outlined
 from ginsim.core.melds import least_deadwood
 from ginsim.engine.game import begin_game, begin_round, close_round, is_between_games, total_of
 from ginsim.engine.state import MAX_PLAYERS, OVER, Array, Record

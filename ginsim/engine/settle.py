@@ -1,6 +1,6 @@
 """Showdowns of hands that were not played here."""
 
-from ginsim.core.jit import batch, outlined
+from ginsim.core.compiler.jit import batch, outlined
 from ginsim.engine.deal import give_hand, seat_players, turn_up
 from ginsim.engine.showdown import show_down
 from ginsim.engine.state import Array, Record

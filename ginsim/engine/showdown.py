@@ -1,6 +1,6 @@
 """Scoring a round once someone has knocked."""
 
-from ginsim.core.jit import outlined
+from ginsim.core.compiler.jit import outlined
 from ginsim.core.melds import UNREACHED, arrangement, chained, defend
 from ginsim.engine.state import (
     ANYONE,

@@ -4,15 +4,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ginsim.inputs.position import MAX_PAST_TURNS
+from ginsim.inputs.rules import MAX_PLAYERS, MAX_TURNS
+
 # Raise this when the same seed, rules and built-ins would play differently.
 BEHAVIOUR_VERSION = 1
 
 Record: TypeAlias = Any
 Array: TypeAlias = np.ndarray[Any, Any]
 
-MAX_PLAYERS = 4
-MAX_TURNS = 10_000
-MAX_PAST_TURNS = 200  # that a starting position may hold
 MEMORY_SLOTS = 64
 MAX_COUNTERS = 8
 SCORELESS_LIMIT = 100

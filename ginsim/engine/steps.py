@@ -7,10 +7,10 @@ engine/abreast.py calls those itself. Every answer is checked.
 
 import numpy as np
 
-from ginsim.core.bits import popcount
-from ginsim.core.calls import RAISED, either
 from ginsim.core.cards import in_runs, in_sets
-from ginsim.core.jit import internal, kernel, outlined
+from ginsim.core.compiler.bits import popcount
+from ginsim.core.compiler.calls import RAISED, either
+from ginsim.core.compiler.jit import internal, kernel, outlined
 from ginsim.core.melds import least_after_discard, least_deadwood
 from ginsim.core.rng import advance, random_card
 from ginsim.engine.showdown import show_down

@@ -6,11 +6,11 @@ A table holds no address, so it can be paused, copied and played on anywhere. On
 
 import numpy as np
 
-from ginsim.core.calls import copy_start, record_at
-from ginsim.core.jit import internal, kernel, outlined
+from ginsim.core.compiler.calls import copy_start, record_at
+from ginsim.core.compiler.jit import internal, kernel, outlined
 from ginsim.engine import state
 from ginsim.engine.state import MAX_PLAYERS, TABLE, Array, Record
-from ginsim.rules import Rules
+from ginsim.inputs.rules import Rules
 
 _NOTEBOOKS_AT, _LOG_AT = (TABLE.fields[name][1] for name in ("notebooks", "log"))  # type: ignore[index]
 _RECORD = np.dtype((np.record, TABLE))
@@ -105,4 +105,4 @@ def _coded(rules: Rules) -> tuple[int, ...]:
         "melds_first": rules.defence == "melds-first",
         "next_dealer": state.NEXT_DEALERS.index(rules.next_dealer),
     }
-    return tuple(coded[field] for field in state.RULES.names or ())
+    return tuple(int(coded[field]) for field in state.RULES.names or ())

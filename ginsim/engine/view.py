@@ -8,7 +8,8 @@ written once, and serves Python and compiled strategies alike.
 import numpy as np
 
 from ginsim.core.cards import count
-from ginsim.core.jit import kernel
+from ginsim.core.compiler.jit import kernel
+from ginsim.core.compiler.windows import publish, read_only
 from ginsim.core.masks import DECK
 from ginsim.core.melds import least_deadwood
 from ginsim.core.rng import advance, random_below, random_card, random_fraction
@@ -21,7 +22,7 @@ from ginsim.engine.state import (
     Record,
 )
 from ginsim.engine.table import seat_at
-from ginsim.engine.view_type import compile_view, counter_key, read_only, seat_of, table_of
+from ginsim.engine.view_type import VIEW, counter_key, seat_of, table_of
 
 
 class View:
@@ -291,7 +292,7 @@ class View:
         return f"View({', '.join(f'{name}={getattr(self, name)}' for name in shown)})"
 
 
-MEMBERS = compile_view(View)
+MEMBERS = publish(View, VIEW, literal=("count",))
 
 
 @kernel

@@ -1,1 +1,1 @@
-"""Experiments: each plans jobs and turns their tallies into estimates."""
+"""Experiments: each plans cells and turns their tallies into estimates."""

@@ -8,8 +8,8 @@ from fractions import Fraction
 from numbers import Real
 from typing import Any
 
-from ginsim import values
-from ginsim.errors import InputError, about, warn
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, about, warn
 
 MOST_CELLS = 10_000
 

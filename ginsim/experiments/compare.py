@@ -3,25 +3,35 @@
 import math
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Unpack
 
-from ginsim import statistics, values
-from ginsim.authoring.lookup import StrategyLike
-from ginsim.display import Sheet, with_interval
-from ginsim.errors import InputError, about
-from ginsim.experiments.simulate import Run
-from ginsim.files.folder import seed_for
-from ginsim.position import Position
-from ginsim.rules import Rules, RulesLike, as_rules
-from ginsim.runs import metrics
-from ginsim.runs.job import make_job, read_size
-from ginsim.runs.plan import Plan, read_by
-from ginsim.runs.runner import Options, Played, play
-from ginsim.statistics import LEVEL, Estimate
+from ginsim.authoring.strategy import StrategyLike
+from ginsim.experiments.simulate import Run, RunSpec
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, about
+from ginsim.inputs.position import Position
+from ginsim.inputs.rules import Rules, RulesLike, as_rules
+from ginsim.results import metrics
+from ginsim.results.display import Sheet, with_interval
+from ginsim.results.metrics import contested
+from ginsim.results.plan import read_by
+from ginsim.results.statistics import LEVEL, Estimate
+from ginsim.running.runner import Options, Played, play
+from ginsim.running.seating import make_cell, read_size
+from ginsim.storage.folder import seed_for
 
 _SOURCES = ("margin_gin", "margin_knock", "margin_undercut")
 _FIRST_LOOK = 256  # pairs
 _OPEN_ENDED = {"precision": 10**9, "sequential": 4_000_000}
+
+
+@dataclass(frozen=True)
+class ComparisonSpec(RunSpec):
+    kind = "compare"
+    metric: str  # "win_rate" or "margin"
+    precision: float | None
+    sequential: bool
 
 
 def compare(
@@ -64,24 +74,17 @@ def compare(
                 f"precision is the half-width wanted for {metric}: above 0, and for a win rate a "
                 f"fraction such as 0.005; not {precision:g}"
             )
-    played = as_rules(rules)
-    require_two_sides(played, "compare", "use simulate")
-    lineup = [a, b] * (played.player_count // 2)
+    ruled = as_rules(rules)
+    require_two_sides(ruled, "compare", "use simulate")
+    lineup = [a, b] * (ruled.player_count // 2)
     begin: dict[str, Any] = {"scores": scores, "start": start, "upcard": upcard}
     seed = seed_for(seed, options.get("out"))
-    job = make_job(lineup, played, seed, plays_games, mirrored=True, **begin)
-    shown = read_by(job.setup, by)
-    details = {
-        "by": list(shown),
-        "metric": metric,
-        "precision": precision,
-        "sequential": sequential,
-    }
-    plan = Plan(
-        "compare", (job.setup,), (count + 1) // 2, (shown,) if shown else (), details=details
-    )
+    cell = make_cell(lineup, ruled, seed, plays_games, mirrored=True, **begin)
+    shown = read_by(cell, by)
+    spec = ComparisonSpec(list(shown), metric, precision, sequential)
+    plan = spec.plan([cell], count, by=(shown,) if shown else ())
     goal = _next_look if sequential or precision else None
-    return Comparison.finished(play(plan, [job], keep=keep, history=history, goal=goal, **options))
+    return Comparison.finished(play(plan, keep=keep, history=history, goal=goal, **options))
 
 
 @about("metric")
@@ -91,25 +94,26 @@ def read_metric(given: str | None, plays_games: bool) -> str:
 
 
 def require_two_sides(rules: Rules, what: str, instead: str) -> None:
-    if rules.player_count > 2 and rules.seating != "partners":
+    if not rules.has_two_sides:
         raise InputError(
             f"{what} needs two sides (two players, or table=partners): for {rules.player_count} "
             f"separate players, {instead}"
         )
 
 
-def _looks(plan: Plan) -> list[int]:
+def _looks(trials: int, sequential: bool) -> list[int]:
     """When to consider stopping. Fixed in advance, so that threads and resuming change nothing."""
-    growth = 2.0 if plan.details["sequential"] else 1.1
+    growth = 2.0 if sequential else 1.1
     looks = [_FIRST_LOOK]
-    while looks[-1] < plan.trials:
+    while looks[-1] < trials:
         looks.append(int(looks[-1] * growth))
-    return [*looks[:-1], plan.trials]
+    return [*looks[:-1], trials]
 
 
 def _next_look(played: Played) -> int:
-    looks = _looks(played.plan)
-    if played.trials in looks and Comparison(played).settled:
+    so_far = Comparison(played)
+    looks = _looks(played.plan.trials, so_far.spec.sequential)
+    if played.trials in looks and so_far.settled:
         return played.trials
     return next((look for look in looks if look > played.trials), played.trials)
 
@@ -117,33 +121,31 @@ def _next_look(played: Played) -> int:
 class Comparison(Run):
     """A mirrored run, read as A (player 0) against B."""
 
+    spec_type = ComparisonSpec
+    spec: ComparisonSpec
+
     @property
     def metric(self) -> str:
-        return str(self.played.plan.details["metric"])
+        return self.spec.metric
 
     @property
     def _look_count(self) -> int:
         """A sequential test shares its 5% equally among its looks, so it holds at any of them."""
-        return len(_looks(self.played.plan)) if self.played.plan.details["sequential"] else 1
+        return len(_looks(self.played.plan.trials, True)) if self.spec.sequential else 1
 
     @property
     def _level(self) -> float:
         return 1 - (1 - LEVEL) / self._look_count
 
-    def _name_of(self, figure: str) -> str:
-        if self.setup.plays_games:
-            return "game_share" if figure == "win_rate" else "game_margin"
-        return "round_share" if figure == "win_rate" else "margin"
-
     @property
     def win_rate(self) -> Estimate:
         """A's share of the decided games, or of the decided rounds."""
-        return self.estimate(self._name_of("win_rate"))
+        return self.estimate(contested(self.cell, "win_rate"))
 
     @property
     def margin(self) -> Estimate:
         """A's total less B's a game, or A's points less B's a round."""
-        return self.estimate(self._name_of("margin"))
+        return self.estimate(contested(self.cell, "margin"))
 
     @property
     def _lead(self) -> float:
@@ -152,13 +154,7 @@ class Comparison(Run):
     @property
     def p_value(self) -> float:
         """Two-sided, for no difference in `metric`."""
-        if self.metric == "win_rate":
-            figure = metrics.metrics_of(self.setup)[self._name_of("win_rate")]
-            ratio = figure.ratio(self.played.tallies[0].sums[figure.source])
-            at_one_look = statistics.even_p_value(ratio, self._level)
-        else:
-            at_one_look = statistics.p_value(self._lead, self.margin.error, self.played.trials)
-        return min(1.0, self._look_count * at_one_look)
+        return min(1.0, self._look_count * self._figures.p_value(self.metric))
 
     @property
     def better(self) -> int | None:
@@ -168,8 +164,8 @@ class Comparison(Run):
     @property
     def settled(self) -> bool:
         """The precision asked for is reached, or else a difference is shown."""
-        if precision := self.played.plan.details["precision"]:
-            return bool(self.estimate(self._name_of(self.metric)).half_width <= precision)
+        if precision := self.spec.precision:
+            return bool(self.estimate(contested(self.cell, self.metric)).half_width <= precision)
         return self.better is not None
 
     @property
@@ -205,17 +201,17 @@ class Comparison(Run):
         }
 
     def arguments(self) -> list[str]:
-        words, details = super().arguments(), self.played.plan.details
-        del words[2 : len(self.setup.players)]
-        words += ["--metric", self.metric] + ["--sequential"] * details["sequential"]
-        return words + (["--precision", str(details["precision"])] if details["precision"] else [])
+        words, spec = super().arguments(), self.spec
+        del words[2 : len(self.cell.players)]
+        words += ["--metric", self.metric] + ["--sequential"] * spec.sequential
+        return words + (["--precision", str(spec.precision)] if spec.precision else [])
 
     def blocks(self) -> list[str | Sheet]:
-        every, a = metrics.metrics_of(self.setup), self.strategies[0]
+        every, a = metrics.metrics_of(self.cell), self.strategies[0]
         names = ["game_share", "game_margin", "round_share", "margin", *_SOURCES]
         lines = {name: every[name].title for name in names if name in every}
         lines |= {name: "  " + lines[name].removeprefix("margin ") for name in _SOURCES}
-        for name, player, _ in self.setup.counters:
+        for name, player, _ in self.cell.counters:
             lines[name] = f"{self.strategies[player]}: {every[name].title}"
         blocks: list[str | Sheet] = [self._heading(), self._sheet(f"For {a}", lines)]
         if self.by:
@@ -224,6 +220,6 @@ class Comparison(Run):
             blocks.append(self._group_sheet(title, self.estimates_by(self.by), split))
         if self._look_count > 1:
             blocks.append(f"The intervals and the p-value allow for {self._look_count} looks.")
-        if self.played.plan.details["precision"] and not self.settled:
+        if self.spec.precision and not self.settled:
             blocks.append(f"The precision asked for was not reached in {self.size:,} {self.unit}.")
         return [*blocks, self.verdict]

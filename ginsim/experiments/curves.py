@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ginsim import statistics, values
 from ginsim.engine import state
-from ginsim.errors import InputError
 from ginsim.experiments.simulate import Run
-from ginsim.runs import columns, metrics, tallies
-from ginsim.runs.job import Setup
-from ginsim.statistics import Estimate, Ratio
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError
+from ginsim.results import columns, statistics
+from ginsim.results.cell import Cell
+from ginsim.results.figures import Figures
+from ginsim.results.statistics import Estimate, Ratio
+from ginsim.results.tallies import Tallies
+from ginsim.results.tallying import WHOLE, Tallier
 
 _FIRST_CHECK, _CHECKS = 30, 60
 _LARGE_DEADWOOD = 30
@@ -33,7 +36,7 @@ def deadwood_by_turn(run: Run) -> Any:
             {
                 "player": turns["player"],
                 "turn": turns["turn"] + 1,
-                "trial": _trials(run.setup, turns),
+                "trial": _trials(run.cell, turns),
                 "value": turns["deadwood_after"],
             }
         )
@@ -51,25 +54,25 @@ def win_chance(run: Run, player: int = 0, step: int | None = None) -> Any:
     `score` and `opponent_score` (the leading opponent's) are the starts of bands `step` wide.
     """
     _require_run(run)
-    setup, target = run.setup, run.rules.target
-    if not setup.plays_games:
+    cell, target = run.cell, run.rules.target
+    if not cell.plays_games:
         raise InputError("the chance of winning needs whole games: simulate with games=")
-    player = values.whole("player", player, 0, len(setup.players) - 1)
+    player = values.whole("player", player, 0, len(cell.players) - 1)
     width = score_step(target) if step is None else values.whole("step", step, 1, target)
-    side = player % 2 if setup.tables > 1 else player
+    side = player % 2 if cell.tables > 1 else player
 
     def seen(rounds: Any) -> Any:
-        game = rounds["game"].to_numpy()[:: setup.tables]
-        gains = pd.DataFrame(_gains(setup, rounds))
-        start = np.array(setup.scores or [0] * len(setup.players))[: gains.shape[1]]
-        swapped = (game % setup.seatings == 1)[:, None]  # a score goes with its seat
+        game = rounds["game"].to_numpy()[:: cell.tables]
+        gains = pd.DataFrame(_gains(cell, rounds))
+        start = np.array(cell.scores or [0] * len(cell.players))[: gains.shape[1]]
+        swapped = (game % cell.seatings == 1)[:, None]  # a score goes with its seat
         after = gains.groupby(game).cumsum() + np.where(swapped, start[::-1], start)
         before = after - gains
         return pd.DataFrame(
             {
                 "score": before[side] // width * width,
                 "opponent_score": before.drop(columns=side).max(axis=1) // width * width,
-                "trial": game // setup.seatings,
+                "trial": game // cell.seatings,
                 "value": after[side].groupby(game).transform("last") >= target,
             }
         )
@@ -88,20 +91,20 @@ def score_step(target: int) -> int:
 def convergence(run: Run, metric: str) -> Any:
     """The estimate after the first `played` games or loose rounds, for growing `played`."""
     _require_run(run)
-    setup = run.setup
-    every = {n: m for n, m in metrics.metrics_of(setup).items() if m.source != "counters"}
-    figure = every[values.choice("metric", metric, every)]
-    trials = run.played.trials
+    cell = run.cell
+    figures = run.groups_by(())[0].metrics()
+    name = values.choice("metric", metric, figures)
+    trials, source, tallier = run.played.trials, figures[name].source, Tallier(cell)
     checks = np.unique(np.geomspace(min(_FIRST_CHECK, trials), trials, _CHECKS).round().astype(int))
-    between: dict[int, Any] = {}
-    for piece in _pieces(run, figure.source):
-        cuts = np.searchsorted(_trials(setup, piece), [0, *checks])
+    so_far, found = Tallies(), {}
+    for piece in _pieces(run, source):
+        cuts = np.searchsorted(_trials(cell, piece), [0, *checks])
         for check, begin, end in zip(checks.tolist(), cuts, cuts[1:], strict=False):
             if end > begin:
-                part = _moments(setup, figure.source, piece.iloc[begin:end])
-                tallies.add_into(between, {check: part})
-    so_far = zip(between, np.cumsum(list(between.values()), axis=0), strict=True)
-    return _frame(["played"], {(n * setup.seatings,): figure.estimate(sums) for n, sums in so_far})
+                rows: columns.Sources = {source: columns.facts_in(cell, piece.iloc[begin:end])}
+                so_far += tallier.tally([rows], [WHOLE])
+                found[check * cell.seatings,] = Figures(cell, so_far).estimate(name)
+    return _frame(["played"], found)
 
 
 def _require_run(run: object) -> None:
@@ -109,23 +112,12 @@ def _require_run(run: object) -> None:
         raise InputError(f"give the result of gs.simulate or gs.compare, not {type(run).__name__}")
 
 
-def _moments(setup: Setup, source: str, frame: Any) -> Any:
-    if source == "rounds":
-        return tallies.round_moments(setup, columns.rows_from(setup, frame))[0]
-    games = np.zeros(len(frame), state.GAME_ROW)
-    games["winner"] = frame["winner"].to_numpy(np.int8, na_value=state.NOBODY)
-    games["rounds"] = frame["rounds"]
-    for player in range(len(setup.players)):
-        games["total"][:, player] = frame[f"total_{player}"]
-    return tallies.plain_moments(tallies.game_features(setup, games))
-
-
-def _gains(setup: Setup, rounds: Any) -> Any:
+def _gains(cell: Cell, rounds: Any) -> Any:
     """What each deal added to the score of each player, or with partners of each side."""
     winner = rounds["winner"].to_numpy(np.int64, na_value=state.NOBODY)
     points = rounds["points"].to_numpy(np.int64)
-    if setup.tables == 1:
-        return (winner[:, None] == np.arange(len(setup.players))) * points[:, None]
+    if cell.tables == 1:
+        return (winner[:, None] == np.arange(len(cell.players))) * points[:, None]
     lead = np.where(winner % 2, -points, points).reshape(-1, 2).sum(axis=1)
     return np.maximum(np.column_stack([lead, -lead]), 0)
 
@@ -136,8 +128,8 @@ def _pieces(run: Run, table: str) -> Iterator[Any]:
     return run.played.rows.pieces(table)
 
 
-def _trials(setup: Setup, frame: Any) -> Any:
-    return frame["game" if setup.plays_games else "round"].to_numpy() // setup.seatings
+def _trials(cell: Cell, frame: Any) -> Any:
+    return frame["game" if cell.plays_games else "round"].to_numpy() // cell.seatings
 
 
 def _ratios(pieces: Iterable[Any], keys: list[str]) -> dict[tuple[int, ...], Ratio]:
@@ -148,7 +140,8 @@ def _ratios(pieces: Iterable[Any], keys: list[str]) -> dict[tuple[int, ...], Rat
         total, base = by_trial.sum(), by_trial.size()
         parts = [total, base, total**2, total * base, base**2, base * 0 + 1]
         summed = pd.concat(parts, axis=1).groupby(level=keys).sum()
-        tallies.add_into(sums, dict(zip(summed.index, summed.to_numpy(), strict=True)))
+        for key, row in zip(summed.index, summed.to_numpy(object), strict=True):
+            sums[key] = sums.get(key, 0) + row
     return {key: Ratio.from_sums(*sums[key].tolist()) for key in sorted(sums)}
 
 

@@ -1,4 +1,4 @@
-"""A sweep's grid: what each varied key means, and the job of each cell."""
+"""A sweep's grid: what each varied key means, and the cell of each cell."""
 
 import itertools
 import re
@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from ginsim import values
 from ginsim.authoring import parameters
-from ginsim.authoring.lookup import StrategyLike, lineup_of, strategy
-from ginsim.authoring.strategy import Strategy
+from ginsim.authoring.strategy import Strategy, StrategyLike, lineup_of, strategy
 from ginsim.authoring.translation import translating_once
-from ginsim.errors import InputError, about, unknown, warn
 from ginsim.experiments.axes import read_axes
 from ginsim.experiments.result import strategy_arguments
-from ginsim.notation import hand_text
-from ginsim.rules import FIELDS, Rules, as_rules, read_field
-from ginsim.runs.job import Job, make_job, read_upcard
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, about, unknown, warn
+from ginsim.inputs.notation import hand_text
+from ginsim.inputs.rules import FIELDS, Rules, as_rules, read_field
+from ginsim.results.cell import Cell
+from ginsim.running.seating import make_cell, read_upcard
 
 ESTIMATE_COLUMNS = ("metric", "mean", "low", "high", "n", "diff", "diff_low", "diff_high")
 # The order in which a cell is put together: a parameter belongs to the strategy seated by then.
@@ -58,7 +58,7 @@ class Grid:
             with about("vary", key):
                 self._add(self._axis(key), listed[key])
         self.axes.sort(key=lambda axis: list(listed).index(axis.given))
-        self.cells = list(itertools.product(*(self.values[axis.key] for axis in self.axes)))
+        self.points = list(itertools.product(*(self.values[axis.key] for axis in self.axes)))
 
     def _candidates(self, player: int | None) -> list[Strategy]:
         """The strategies that sit in a seat, or in any seat, in some cell."""
@@ -146,7 +146,7 @@ class Grid:
 
     def _numbered(self, wanted: Any) -> int:
         name = "baseline, which is {key: value} or a cell's number,"
-        place = values.whole(name, wanted, 0, len(self.cells) - 1)
+        place = values.whole(name, wanted, 0, len(self.points) - 1)
         key, *others = (axis.key for axis in self.axes)
         listed = [shown(each) for each in self.values[key]]
         as_value = any(each == place and not values.is_bool(each) for each in listed)
@@ -158,23 +158,23 @@ class Grid:
         return place
 
     @translating_once()
-    def jobs(self, seed: int, plays_games: bool, **common: Any) -> list[Job]:
+    def cells(self, seed: int, plays_games: bool, **common: Any) -> list[Cell]:
         if "upcard" in self.values and common["upcard"] is not None:
             raise InputError("upcard is both fixed and varied: keep one")
-        jobs = []
-        for cell in self.cells:
+        cells = []
+        for point in self.points:
             try:
-                lineup, rules, upcard = self._set_up(cell)
-                jobs.append(make_job(lineup, rules, seed, plays_games, **common | upcard))
+                lineup, rules, upcard = self._set_up(point)
+                cells.append(make_cell(lineup, rules, seed, plays_games, **common | upcard))
             except InputError as error:
-                place = describe([axis.key for axis in self.axes], [shown(each) for each in cell])
+                place = describe([axis.key for axis in self.axes], [shown(each) for each in point])
                 error.args = (f"in the cell {place}: {error}",)
                 raise
-        return jobs
+        return cells
 
-    def _set_up(self, cell: tuple[Any, ...]) -> tuple[list[Strategy], Rules, dict[str, Any]]:
+    def _set_up(self, point: tuple[Any, ...]) -> tuple[list[Strategy], Rules, dict[str, Any]]:
         chosen: dict[str, list[tuple[Axis, Any]]] = {kind: [] for kind in _KINDS}
-        for axis, value in zip(self.axes, cell, strict=True):
+        for axis, value in zip(self.axes, point, strict=True):
             chosen[axis.kind].append((axis, value))
         rules = chosen["rules"][0][1] if chosen["rules"] else self.rules
         rules = rules.replace(**{axis.name: value for axis, value in chosen["field"]})

@@ -2,36 +2,54 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import pandas as pd
 
 from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import DECK
-from ginsim.display import Shown
-from ginsim.errors import InputError, Interrupted, unknown
-from ginsim.files.folder import save
-from ginsim.files.paths import Place
-from ginsim.notation import hand_text
-from ginsim.rules import Rules
-from ginsim.runs.added import with_added
-from ginsim.runs.job import Setup
-from ginsim.runs.plan import read_by
-from ginsim.runs.played import Played
-from ginsim.runs.player import Player
-from ginsim.runs.tallies import By, Groups, add_into, frame_moments
+from ginsim.inputs.errors import InputError, Interrupted
+from ginsim.inputs.notation import hand_text
+from ginsim.inputs.rules import Rules
+from ginsim.inputs.values import Place
+from ginsim.results.cell import Cell
+from ginsim.results.display import Shown
+from ginsim.results.figures import Figures
+from ginsim.results.plan import Plan, read_by
+from ginsim.results.played import Played
+from ginsim.results.player import Player
+from ginsim.results.regrouping import regroup, with_added
+from ginsim.results.statistics import LEVEL
+from ginsim.results.tallies import By, Tallies
+from ginsim.storage.folder import save
 
-_MOST_GROUPS = 100_000
+
+@dataclass(frozen=True)
+class Spec:
+    """What a kind of experiment needs, beside its cells, to show its result. Stored as JSON."""
+
+    kind: ClassVar[str]
+
+    def plan(self, cells: Sequence[Cell], size: int, **how: Any) -> Plan:
+        """For `size` games or loose rounds in each cell. `how` has other fields of the Plan."""
+        return Plan(self.kind, asdict(self), tuple(cells), -(-size // cells[0].seatings), **how)
 
 
-class Result(Shown):
+S = TypeVar("S", bound=Spec, covariant=True)
+
+
+class Result(Shown, Generic[S]):
     """Everything shown is derived from `played`, so a stored result needs nothing else."""
+
+    spec_type: ClassVar[type[Spec]]
 
     def __init__(self, played: Played) -> None:
         self.played = played
-        self.setup = played.plan.setups[0]
-        self._handed_out: dict[str, Any] = {}  # the user's frames, by table
+        self.spec = cast(S, self.spec_type(**played.plan.spec))
+        self.cell = self.setup = played.plan.cells[0]  # the first; `setup` was its name in 0.1
+        self._handed_out: dict[str, Any] = {}  # the user's frames, by name
 
     @classmethod
     def finished(cls, played: Played) -> Self:
@@ -42,7 +60,7 @@ class Result(Shown):
 
     @property
     def seed(self) -> int:
-        return self.setup.seed
+        return self.cell.seed
 
     @property
     def seconds(self) -> float:
@@ -51,24 +69,24 @@ class Result(Shown):
 
     @property
     def unit(self) -> str:
-        return "games" if self.setup.plays_games else "rounds"
+        return "games" if self.cell.plays_games else "rounds"
 
     @property
     def size(self) -> int:
-        """The games, or loose rounds, that each job has played."""
-        return self.played.trials * self.setup.seatings
+        """The games, or loose rounds, that each cell has played."""
+        return self.played.trials * self.cell.seatings
 
     @property
     def rounds(self) -> Any:
-        """A row for each round; with partners, for each table. Several jobs add `cell`."""
+        """A row for each round; with partners, for each table. Several cells add `cell`."""
         return self._frame("rounds")
 
     @property
     def games(self) -> Any:
         """A row for each game; none after loose rounds."""
-        if self.setup.plays_games:
+        if self.cell.plays_games:
             return self._frame("games")
-        players = range(len(self.setup.players))
+        players = range(len(self.cell.players))
         sums = [f"{kind}_{player}" for kind in ("score", "total") for player in players]
         return pd.DataFrame(columns=["game", "winner", "rounds", *sums])
 
@@ -88,31 +106,30 @@ class Result(Shown):
         return self._handed_out[table]
 
     def _only_tallies(self, fix: str) -> InputError:
-        keep = "keep=True or " if len(self.played.plan.setups) == 1 else ""
+        keep = "keep=True or " if len(self.played.plan.cells) == 1 else ""
         return InputError(f'this run kept only its tallies: {fix} {keep}out="folder"')
 
-    def groups_by(self, names: By) -> list[Groups]:
-        """Each job's tallies by these columns: as tallied in play, or from the rows in pieces."""
-        played = self.played
-        if names in played.tallies[0].groups:
-            return [each.groups[names] for each in played.tallies]
-        if played.rows is None:
-            read_by(self.setup, names)  # a misspelt column is the likelier mistake
-            raise self._only_tallies(f"to split them, run it with by={list(names)}, or with")
-        found: list[Groups] = [{} for _ in played.tallies]
-        pieces = played.rows.pieces("rounds")
-        if "rounds" in self._handed_out and len(found) == 1:
-            pieces = with_added(played, self._handed_out["rounds"], names)
-        for piece in pieces:
-            for name in set(names) - set(piece.columns):
-                raise unknown("column", name, piece.columns)
-            for cell, rounds in piece.groupby("cell") if len(found) > 1 else [(0, piece)]:
-                if len(rounds[list(names)].drop_duplicates()) + len(found[cell]) > _MOST_GROUPS:
-                    raise InputError(
-                        f"{', '.join(names)} makes too many groups: use a coarser column"
-                    )
-                add_into(found[cell], frame_moments(played.plan.setups[cell], rounds, names))
-        return found
+    def groups_by(self, names: By) -> list[Figures]:
+        """Each cell's figures, with these columns' groups: as tallied in play, or from the rows."""
+        played, tallies = self.played, self.played.tallies
+        if names not in tallies[0].own:
+            if played.rows is None:
+                read_by(self.cell, names)  # a misspelt column is the likelier mistake
+                raise self._only_tallies(f"to split them, run it with by={list(names)}, or with")
+            pieces = played.rows.pieces("rounds")
+            if "rounds" in self._handed_out and len(tallies) == 1:
+                pieces = with_added(played, self._handed_out["rounds"], names)
+            tallies = [
+                Tallies(whole.own | groups.own, whole.cross | groups.cross)
+                for whole, groups in zip(tallies, regroup(played.plan, pieces, names), strict=True)
+            ]
+        return [
+            Figures(*each, self._level) for each in zip(played.plan.cells, tallies, strict=True)
+        ]
+
+    @property
+    def _level(self) -> float:
+        return LEVEL
 
     def save(self, folder: Place) -> Path:
         """Stores the result for `gs.load`, with its rows if it kept them, in a new folder."""
@@ -134,15 +151,15 @@ class Result(Shown):
     def command(self) -> str:
         """The command line that makes this result again."""
         plan = self.played.plan
-        size = [f"--{self.unit}", str(plan.trials * self.setup.seatings), "--seed", str(self.seed)]
+        size = [f"--{self.unit}", str(plan.trials * self.cell.seatings), "--seed", str(self.seed)]
         return shlex.join(["ginsim", plan.kind, *self.arguments(), *size])
 
     def pace(self) -> str:
         """How much was played, how fast, and whether that is all."""
         plan = self.played.plan
-        tallied = zip(plan.setups, self.played.tallies, strict=True)
-        rounds = sum(tallies.rows // setup.tables for setup, tallies in tallied)
-        games = f"{self.size * len(plan.setups):,} games, " if self.setup.plays_games else ""
+        tallied = zip(plan.cells, self.played.tallies, strict=True)
+        rounds = sum(tallies.rows // cell.tables for cell, tallies in tallied)
+        games = f"{self.size * len(plan.cells):,} games, " if self.cell.plays_games else ""
         rate = rounds / max(self.seconds, 1e-9)
         text = f"{games}{rounds:,} rounds in {self.seconds:.2f} s ({rate:,.0f} a second)."
         if self.played.interrupted:
@@ -162,10 +179,10 @@ def rules_arguments(rules: Rules) -> list[str]:
     return ["--rules", name, *(word for setting in settings for word in ("--set", setting))]
 
 
-def start_arguments(setup: Setup) -> list[str]:
-    words = ["--scores", ",".join(map(str, setup.scores))] if setup.scores else []
-    if setup.upcards != DECK:
-        words += ["--upcard", hand_text(setup.upcards)]
-    if setup.start:
-        words += ["--start", setup.start.to_text()]
+def start_arguments(cell: Cell) -> list[str]:
+    words = ["--scores", ",".join(map(str, cell.scores))] if cell.scores else []
+    if cell.upcards != DECK:
+        words += ["--upcard", hand_text(cell.upcards)]
+    if cell.start:
+        words += ["--start", cell.start.to_text()]
     return words

@@ -1,33 +1,46 @@
 """`gs.simulate`, and the run that it returns."""
 
+import functools
 import os
 from collections.abc import Sequence
-from typing import Any, Unpack
+from dataclasses import dataclass
+from typing import Any, ClassVar, Unpack
 
 import pandas as pd
 
-from ginsim import values
-from ginsim.authoring.lookup import StrategyLike
-from ginsim.display import Sheet, plus_minus, with_interval
+from ginsim.authoring.strategy import StrategyLike
 from ginsim.engine.state import OUTCOMES
-from ginsim.errors import InputError
-from ginsim.experiments.result import Result, rules_arguments, start_arguments, strategy_arguments
-from ginsim.files.folder import seed_for
-from ginsim.position import Position
-from ginsim.rules import Rules, RulesLike
-from ginsim.runs import columns, metrics, tallies
-from ginsim.runs.job import make_job, read_size
-from ginsim.runs.plan import Plan, read_by, split_by
-from ginsim.runs.runner import Options, play
-from ginsim.runs.tallies import By
-from ginsim.statistics import LEVEL, Estimate
+from ginsim.experiments.result import (
+    Result,
+    Spec,
+    rules_arguments,
+    start_arguments,
+    strategy_arguments,
+)
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.position import Position
+from ginsim.inputs.rules import Rules, RulesLike
+from ginsim.results import columns, metrics
+from ginsim.results.display import Sheet, plus_minus, with_interval
+from ginsim.results.figures import Figures, Grouped
+from ginsim.results.plan import read_by, split_by
+from ginsim.results.statistics import Estimate
+from ginsim.results.tallies import By
+from ginsim.running.runner import Options, play
+from ginsim.running.seating import make_cell, read_size
+from ginsim.storage.folder import seed_for
 
 RATES = tuple(f"{outcome}_rate" for outcome in OUTCOMES)
 _TABLE_METRICS = ("turns", "points", *RATES)
 _MORE_METRICS = ("first_win_rate", "first_edge", "rounds_per_game", "unfinished_rate")
 _PLAYER_METRICS = ("round_win_rate", "points_per_round", "game_win_rate")
 
-Grouped = dict[tuple[Any, ...], dict[str, Estimate]]
+
+@dataclass(frozen=True)
+class RunSpec(Spec):
+    kind = "simulate"
+    by: list[str]  # the columns that split what is shown
 
 
 def simulate(
@@ -61,48 +74,48 @@ def simulate(
     count, plays_games = read_size(rounds, games, default=(100_000, False))
     keep, turns = values.option("keep", keep), values.option("turns", turns)
     seed = seed_for(seed, options.get("out"))
-    job = make_job(strategies, rules, seed, plays_games, scores=scores, start=start, upcard=upcard)
-    shown = read_by(job.setup, by)
-    also_by = values.in_any_order("also_by", also_by)
-    groupings = dict.fromkeys(
-        filter(None, [shown, *(read_by(job.setup, more) for more in also_by)])
+    cell = make_cell(
+        strategies, rules, seed, plays_games, scores=scores, start=start, upcard=upcard
     )
-    details = {"by": list(shown)}
-    plan = Plan("simulate", (job.setup,), count, tuple(groupings), turns=turns, details=details)
-    return Run.finished(play(plan, [job], keep=keep or turns, history=history, **options))
+    shown = read_by(cell, by)
+    also_by = values.in_any_order("also_by", also_by)
+    groupings = dict.fromkeys(filter(None, [shown, *(read_by(cell, more) for more in also_by)]))
+    plan = RunSpec(list(shown)).plan([cell], count, by=tuple(groupings), turns=turns)
+    return Run.finished(play(plan, keep=keep or turns, history=history, **options))
 
 
-class Run(Result):
+class Run(Result[RunSpec]):
     """The rows and estimates of one line-up under one set of rules."""
+
+    spec_type: ClassVar[type[RunSpec]] = RunSpec
 
     @property
     def rules(self) -> Rules:
-        return self.setup.rules
+        return self.cell.rules
 
     @property
     def strategies(self) -> list[str]:
-        return self.setup.labels
+        return self.cell.labels
 
     @property
     def by(self) -> By:
-        return tuple(self.played.plan.details["by"])
+        return tuple(self.spec.by)
 
     @property
     def round_count(self) -> int:
-        return self.played.tallies[0].rows // self.setup.tables
+        return self.played.tallies[0].rows // self.cell.tables
 
-    @property
-    def _level(self) -> float:
-        return LEVEL
+    @functools.cached_property
+    def _figures(self) -> Figures:
+        return self.groups_by(())[0]
 
     def estimate(self, metric: str) -> Estimate:
         """One figure of `summary()`."""
-        name = values.choice("metric", metric, metrics.metrics_of(self.setup))
-        return metrics.estimate(self.setup, self.played.tallies[0], name, self._level)
+        return self._figures.estimate(values.choice("metric", metric, self._figures.metrics()))
 
     def columns_meant(self, by: str | Sequence[str] | None) -> By:
         """In ginsim's own spelling. Other names may be columns that the user has added."""
-        spelt = {values.folded(name): name for name in columns.fact_names(self.setup)}
+        spelt = {values.folded(name): name for name in columns.fact_names(self.cell)}
         own = self._handed_out.get("rounds", ())
         return split_by([n if n in own else spelt.get(values.folded(n), n) for n in split_by(by)])
 
@@ -111,18 +124,7 @@ class Run(Result):
         names = self.columns_meant(by)
         if not names:
             raise InputError('give a column to split by, such as by="knock_limit"')
-        groups, whole = self.groups_by(names)[0], self.played.tallies[0].sums["rounds"]
-        figures = metrics.group_metrics_of(self.setup)
-        return {
-            key: {
-                "share": metrics.group_share(groups[key], whole),
-                **{
-                    name: metric.estimate(groups[key], self._level)
-                    for name, metric in figures.items()
-                },
-            }
-            for key in sorted(groups, key=lambda key: list(map(_place, names, key)))
-        }
+        return self.groups_by(names)[0].estimates(names)
 
     def summary(self, by: str | Sequence[str] | None = None) -> Any:
         """A row for each figure, or for each group and figure, with its 95% interval.
@@ -130,23 +132,22 @@ class Run(Result):
         `by` is any column of `rounds`, or several. `n` counts the rounds or games behind a row.
         """
         names = self.columns_meant(by)
-        every = metrics.metrics_of(self.setup)
-        groups = self.estimates_by(names) if names else {(): {n: self.estimate(n) for n in every}}
+        groups = self.groups_by(names)[0].estimates(names)
         rows = [
             (*key, name, each.mean, each.low, each.high, each.n)
             for key, estimates in groups.items()
             for name, each in estimates.items()
         ]
         frame = pd.DataFrame(rows, columns=[*names, "metric", "mean", "low", "high", "n"])
-        nullable = [name for name in names if columns.may_be_missing(self.setup, name)]
+        nullable = [name for name in names if columns.may_be_missing(self.cell, name)]
         return frame.astype(dict.fromkeys(nullable, "Int64"))
 
     def _player_metrics(self, player: int) -> dict[str, str]:
         """The short name of each of a player's figures, and its full name."""
-        counters = [f"count_{name}" for name in self.setup.players[player].counters]
+        counters = [f"count_{name}" for name in self.cell.players[player].counters]
         named = {name: f"{name}_{player}" for name in (*_PLAYER_METRICS, *counters)}
         return {
-            short: full for short, full in named.items() if full in metrics.metrics_of(self.setup)
+            short: full for short, full in named.items() if full in metrics.metrics_of(self.cell)
         }
 
     def _document(self, figure: Any) -> dict[str, Any]:
@@ -168,18 +169,17 @@ class Run(Result):
         return dict(zip(self.by, key, strict=True)) | size | self._document(estimates.get)
 
     def _unfinished(self) -> int:
-        games = self.played.tallies[0].sums.get("games")
-        return 0 if games is None else int(games[tallies.GAME_FEATURES.index("unfinished")])
+        return self.cell.plays_games and self.played.tallies[0].sum_of("unfinished_rate", "total")
 
     def to_dict(self) -> dict[str, Any]:
-        overall = {name: self.estimate(name) for name in metrics.metrics_of(self.setup)}
+        overall = self._figures.estimates()[()]
         document = {
             "rules": self.rules.to_dict(),
             "strategies": self.strategies,
             "seed": self.seed,
             "rounds": self.round_count,
-            "games": self.size if self.setup.plays_games else 0,
-            "unfinished_games": self._unfinished(),
+            "games": self.size if self.cell.plays_games else 0,
+            "unfinished_games": int(self._unfinished()),
             "seconds": self.seconds,
             "interrupted": self.played.interrupted,
             **self._document(overall.get),
@@ -190,10 +190,8 @@ class Run(Result):
         return document
 
     def arguments(self) -> list[str]:
-        words = [*strategy_arguments(self.setup.players), *rules_arguments(self.rules)]
-        return (
-            words + start_arguments(self.setup) + (["--by", ",".join(self.by)] if self.by else [])
-        )
+        words = [*strategy_arguments(self.cell.players), *rules_arguments(self.rules)]
+        return words + start_arguments(self.cell) + (["--by", ",".join(self.by)] if self.by else [])
 
     def _heading(self) -> str:
         text = f"{' vs '.join(self.strategies)} under {self.rules}, seed {self.seed}\n{self.pace()}"
@@ -203,14 +201,14 @@ class Run(Result):
 
     def _sheet(self, title: str, names: dict[str, str]) -> Sheet:
         """A line for each metric, under the label given for it."""
-        every, rows = metrics.metrics_of(self.setup), []
+        every, rows = metrics.metrics_of(self.cell), []
         for name, label in names.items():
             estimate = self.estimate(name)
             rows.append([label, *with_interval(estimate, every[name].is_share), f"{estimate.n:,}"])
         return Sheet(title, ["", "estimate", "95% interval", "n"], rows)
 
     def _group_sheet(self, title: str, groups: Grouped, names: dict[str, str]) -> Sheet:
-        every = metrics.metrics_of(self.setup)
+        every = metrics.metrics_of(self.cell)
         rows = [
             [
                 *("none" if part is None else str(part) for part in key),
@@ -221,12 +219,12 @@ class Run(Result):
         ]
         heading = f"{title} by {' and '.join(self.by)} (± gives the 95% interval)"
         counted = "rounds"
-        if self.setup.tables > 1:
+        if self.cell.tables > 1:
             heading, counted = f"{heading}; over all tables, of which a player is at half", "tables"
         return Sheet(heading, [*self.by, counted, *names.values()], rows, len(self.by))
 
     def blocks(self) -> list[str | Sheet]:
-        every = metrics.metrics_of(self.setup)
+        every = metrics.metrics_of(self.cell)
         rates = [
             name for name in RATES if name != "big_gin_rate" or self.rules.big_gin_bonus != "off"
         ]
@@ -255,11 +253,3 @@ class Run(Result):
                 self._group_sheet("Play", groups, {"turns": "turns", "points": "points"} | wins)
             )
         return blocks
-
-
-def _place(name: str, label: Any) -> tuple[bool, str, Any]:
-    """Sorts categories in their own order, and what is missing last."""
-    if label in columns.CATEGORIES.get(name, ()):
-        return False, "", columns.CATEGORIES[name].index(label)
-    kind = "" if isinstance(label, int | float) else type(label).__name__  # a user's may be mixed
-    return (True, "", 0) if label is None else (False, kind, label)

@@ -8,28 +8,20 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ginsim import values
-from ginsim.authoring.lookup import strategy
-from ginsim.errors import InputError, about, unknown
+from ginsim.authoring.strategy import strategy
 from ginsim.experiments.axes import split_list
-from ginsim.experiments.compare import compare
-from ginsim.experiments.simulate import simulate
-from ginsim.experiments.sweep import sweep
-from ginsim.experiments.tournament import tournament
-from ginsim.files.house_rules import changed, rules_from_table
-from ginsim.files.toml import TomlFile, known_keys
-from ginsim.position import Position
-from ginsim.rules import FIELDS, PRESETS, Rules, as_rules
-from ginsim.runs.job import choose_seed, read_size
-from ginsim.runs.runner import Options
+from ginsim.experiments.kinds import KINDS
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, about, unknown
+from ginsim.inputs.position import Position
+from ginsim.inputs.rules import FIELDS, PRESETS, Rules, as_rules, changed
+from ginsim.inputs.toml import TomlFile, known_keys
+from ginsim.inputs.values import choose_seed
+from ginsim.running.runner import Options
+from ginsim.running.seating import read_size
 
 _SHARED = ("strategies", "rules", "set", "rounds", "games", "seed", "scores", "start", "upcard")
-_OWN = {
-    "sweep": ("vary", "baseline", "by", "metric", "mirrored"),
-    "simulate": ("by",),
-    "compare": ("by", "metric", "precision", "sequential"),
-    "tournament": ("metric",),
-}
+_OWN = {name: kind.study_keys for name, kind in KINDS.items() if kind.study_keys is not None}
 _SETTINGS = (*_SHARED, *dict.fromkeys(key for keys in _OWN.values() for key in keys))
 _KEYS = ("command", "title", "description", *_SETTINGS, "preset", *FIELDS)
 
@@ -65,13 +57,12 @@ def study(path: str | os.PathLike[str], **overrides: Any) -> Any:
 def _run(command: str, settings: dict[str, Any]) -> Any:
     strategies = settings.pop("strategies", ["greedy"])
     if command != "compare":
-        run: Any = {"sweep": sweep, "simulate": simulate, "tournament": tournament}[command]
-        return run(strategies, **settings)
+        return KINDS[command].run(strategies, **settings)
     strategies = values.by_player("strategies", strategies)
     if len(strategies) != 2:
         with about("strategies"):
             raise InputError('compare takes two, as in strategies = ["greedy", "simple"]')
-    return compare(strategies[0], strategies[1], **settings)
+    return KINDS[command].run(strategies[0], strategies[1], **settings)
 
 
 def _merged(old: Any, new: Any) -> Any:
@@ -128,11 +119,16 @@ def _read_rules(found: dict[str, Any], folder: Path, rules: Rules | None) -> Rul
             if "preset" in found and (not is_table or _names("preset", given)):
                 raise InputError("the preset is given twice, here and as preset: keep one")
             if is_table:
-                rules = rules_from_table(rules, given, "rules")
+                rules = _with_table(rules, given, "rules")
             else:
                 rules = as_rules(_rules_at(given, folder))
     rules = changed(rules, {(name,): found[name] for name in FIELDS if name in found})
-    return rules_from_table(rules, found.get("set", {}), "set")
+    return _with_table(rules, found.get("set", {}), "set")
+
+
+def _with_table(rules: Rules, table: Any, name: str) -> Rules:
+    found = known_keys(table, ("preset", *FIELDS) if name == "rules" else FIELDS, "rule", (name,))
+    return changed(rules, {(name, field): each for field, each in found.items()})
 
 
 def _read_setting(name: str, value: Any, folder: Path) -> Any:

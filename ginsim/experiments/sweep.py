@@ -1,35 +1,50 @@
 """`gs.sweep`: a grid of rules, parameters and strategies, all played on the same deals."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
 import pandas as pd
 
-from ginsim import statistics, values
-from ginsim.authoring.lookup import StrategyLike
-from ginsim.display import Sheet, plus_minus
-from ginsim.errors import about
+from ginsim.authoring.strategy import StrategyLike
 from ginsim.experiments.compare import require_two_sides
 from ginsim.experiments.grid import ESTIMATE_COLUMNS, Grid, as_word, describe, shown
-from ginsim.experiments.result import Result, rules_arguments, start_arguments, strategy_arguments
-from ginsim.experiments.simulate import Run
-from ginsim.files.folder import seed_for
-from ginsim.files.paths import Place
-from ginsim.position import Position
-from ginsim.rules import RulesLike, as_rules
-from ginsim.runs.job import read_size, starting
-from ginsim.runs.metrics import metrics_of, paired_difference
-from ginsim.runs.plan import Plan, read_by, split_by
-from ginsim.runs.runner import Options, Played, play
-from ginsim.statistics import Estimate
+from ginsim.experiments.result import (
+    Result,
+    Spec,
+    rules_arguments,
+    start_arguments,
+    strategy_arguments,
+)
+from ginsim.inputs import values
+from ginsim.inputs.errors import about
+from ginsim.inputs.position import Position
+from ginsim.inputs.rules import RulesLike, as_rules
+from ginsim.inputs.values import Place
+from ginsim.results import statistics
+from ginsim.results.display import Sheet, plus_minus
+from ginsim.results.metrics import metrics_of
+from ginsim.results.plan import read_by, split_by
+from ginsim.results.statistics import UNKNOWN, Estimate
+from ginsim.running.runner import Options, play
+from ginsim.running.seating import read_size, starting
+from ginsim.storage.folder import seed_for
 
 _OVERVIEW = {"turns": "turns", "points": "points"} | {
     f"{outcome}_rate": f"{outcome} %" for outcome in ("knock", "gin", "undercut", "dead")
 }
-_UNKNOWN = Estimate(math.nan, math.nan, math.nan, 0)
+
+
+@dataclass(frozen=True)
+class SweepSpec(Spec):
+    kind = "sweep"
+    by: list[str]
+    metrics: list[str]  # those to give, or none for all
+    varied: list[str]  # the keys
+    cells: list[list[Any]]  # each cell's values of them
+    vary: dict[str, list[str]]  # each key's values, as the command line takes them
+    arguments: list[str]  # and the strategies and rules
 
 
 def sweep(
@@ -64,37 +79,35 @@ def sweep(
         place = grid.find(baseline)
     mirrored = values.switch("mirrored", mirrored)
     begin = starting(scores, start, upcard)
-    jobs = grid.jobs(seed_for(seed, options.get("out")), plays_games, mirrored=mirrored, **begin)
-    setups = tuple(job.setup for job in jobs)
+    cells = grid.cells(seed_for(seed, options.get("out")), plays_games, mirrored=mirrored, **begin)
     with about("by"):
         by = split_by(by)
-    for setup in setups:
+    for cell in cells:
         if mirrored:
-            require_two_sides(setup.rules, "a mirrored sweep", "leave out mirrored")
-        groups = read_by(setup, by)
+            require_two_sides(cell.rules, "a mirrored sweep", "leave out mirrored")
+        groups = read_by(cell, by)
     with about("metric"):
-        chosen = _read_metrics(metric, setups, bool(groups))
-    details = {
-        "by": list(groups),
-        "metrics": chosen,
-        "varied": [axis.key for axis in grid.axes],
-        "cells": [[shown(value) for value in cell] for cell in grid.cells],
-        "vary": grid.arguments(),
-        "arguments": [*strategy_arguments(grid.strategies), *rules_arguments(grid.rules)],
-    }
-    trials = -(-count // setups[0].seatings)
-    plan = Plan("sweep", setups, trials, (groups,) if groups else (), place, details=details)
-    return Sweep.finished(play(plan, jobs, **options)).frame()
+        chosen = _read_metrics(metric, cells, bool(groups))
+    spec = SweepSpec(
+        by=list(groups),
+        metrics=chosen,
+        varied=[axis.key for axis in grid.axes],
+        cells=[[shown(value) for value in point] for point in grid.points],
+        vary=grid.arguments(),
+        arguments=[*strategy_arguments(grid.strategies), *rules_arguments(grid.rules)],
+    )
+    plan = spec.plan(cells, count, by=(groups,) if groups else (), baseline=place)
+    return Sweep.finished(play(plan, **options)).frame()
 
 
-def _read_metrics(given: str | Sequence[str] | None, setups: Any, grouped: bool) -> list[str]:
+def _read_metrics(given: str | Sequence[str] | None, cells: Any, grouped: bool) -> list[str]:
     names = values.names("metric", given)
     if not names:
         return []
     known = dict.fromkeys(
         name
-        for setup in setups
-        for name, metric in metrics_of(setup).items()
+        for cell in cells
+        for name, metric in metrics_of(cell).items()
         if metric.source == "rounds" or not grouped
     )
     where = " for a split by columns" if grouped else ""
@@ -118,100 +131,85 @@ class SweepFrame(pd.DataFrame):
 class _Line:
     """The figures of one cell, or of one group of its rounds."""
 
-    cell: int
+    place: int
     group: tuple[Any, ...]
     n: int
     estimates: dict[str, Estimate]
     differences: dict[str, Estimate]
 
 
-class Sweep(Result):
+def _unpaired(mine: Estimate, theirs: Estimate, same: bool) -> Estimate:
+    if not mine.n or not theirs.n:
+        return UNKNOWN
+    return (
+        Estimate(0.0, 0.0, 0.0, mine.n, 0.0) if same else statistics.loose_difference(mine, theirs)
+    )
+
+
+class Sweep(Result[SweepSpec]):
     """The estimates of every cell, and their differences from the baseline cell's."""
+
+    spec_type = SweepSpec
 
     @property
     def varied(self) -> list[str]:
-        return list(self.played.plan.details["varied"])
+        return list(self.spec.varied)
 
     @property
     def by(self) -> list[str]:
-        return list(self.played.plan.details["by"])
+        return list(self.spec.by)
 
     @property
     def cells(self) -> list[dict[str, Any]]:
-        return [self._cell(place) for place in range(len(self.played.plan.setups))]
+        return [self._values(place) for place in range(len(self.played.plan.cells))]
 
-    def _cell(self, place: int) -> dict[str, Any]:
-        return dict(zip(self.varied, self.played.plan.details["cells"][place], strict=True))
+    def _values(self, place: int) -> dict[str, Any]:
+        return dict(zip(self.varied, self.spec.cells[place], strict=True))
 
     @property
     def baseline(self) -> dict[str, Any]:
-        return self._cell(self._base)
+        return self._values(self._base)
 
     @property
     def _base(self) -> int:
         return self.played.plan.baseline or 0
 
-    def _run(self, cell: int) -> Run:
-        plan = self.played.plan
-        alone = Plan("simulate", (plan.setups[cell],), plan.trials, details={"by": self.by})
-        return Run(Played(alone, [self.played.tallies[cell]], self.played.trials))
-
-    def _estimates(self, cell: int, grouped: bool) -> dict[tuple[Any, ...], dict[str, Estimate]]:
-        if grouped:
-            return self._run(cell).estimates_by(self.by)
-        sums, every = self.played.tallies[cell].sums, metrics_of(self.played.plan.setups[cell])
-        return {(): {name: each.estimate(sums[each.source]) for name, each in every.items()}}
-
-    def _lines(self, grouped: bool) -> list[_Line]:
-        setups, tallies = self.played.plan.setups, self.played.tallies
-        base, chosen = self._base, self.played.plan.details["metrics"]
-        theirs = self._estimates(base, grouped)
-
-        def difference(cell: int, name: str, mine: Estimate, other: Estimate) -> Estimate:
-            if not mine.n or not other.n:
-                return _UNKNOWN
-            if cell == base:
-                return Estimate(0.0, 0.0, 0.0, mine.n, 0.0)
-            pair = (setups[cell], tallies[cell], setups[base], tallies[base])
-            paired = None if grouped else paired_difference(*pair, name)
-            return paired or statistics.loose_difference(mine, other)
-
-        lines = []
-        for cell in range(len(setups)):
-            for group, every in self._estimates(cell, grouped).items():
-                estimates = {name: every[name] for name in chosen or every if name in every}
+    def _lines(self, by: Sequence[str]) -> list[_Line]:
+        split, base = tuple(by), self._base
+        figures = self.groups_by(split)
+        theirs, lines = figures[base].estimates(split), []
+        for place, own in enumerate(figures):
+            for group, every in own.estimates(split).items():
+                estimates = {
+                    name: every[name] for name in self.spec.metrics or every if name in every
+                }
+                paired = own.paired_with(figures[base], base, split, group)
                 differences = {
-                    name: difference(cell, name, mine, theirs.get(group, {}).get(name, _UNKNOWN))
+                    name: paired.get(name)
+                    or _unpaired(mine, theirs.get(group, {}).get(name, UNKNOWN), place == base)
                     for name, mine in estimates.items()
                 }
-                size = every["turns"].n if grouped else self.size
-                lines.append(_Line(cell, group, size, estimates, differences))
+                size = every["turns"].n if by else self.size
+                lines.append(_Line(place, group, size, estimates, differences))
         return lines
 
-    @property
-    def _group_columns(self) -> list[str]:
-        return [f"round_{name}" if name in self.varied else name for name in self.by]
+    def _group_columns(self, by: Sequence[str]) -> list[str]:
+        return [f"round_{name}" if name in self.varied else name for name in by]
 
-    def summary(self, by: str | Sequence[str] | None = None) -> Any:
+    def summary(self, by: str | Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each cell and figure; in a sweep with `by`, for each group of a cell too.
 
         `diff` is the figure less the baseline cell's. `by=[]` leaves the cells whole.
         """
-        asked = self.by if by is None else list(read_by(self.setup, by))
-        if asked not in ([], self.by):
-            plan, names = self.played.plan, tuple(asked)
-            plan = replace(plan, details=plan.details | {"by": asked})
-            split = zip(self.played.tallies, self.groups_by(names), strict=True)
-            tallies = [replace(each, groups={names: groups}) for each, groups in split]
-            return Sweep(replace(self.played, plan=plan, tallies=tallies)).summary()
+        asked = self.by if by is None else read_by(self.cell, by)
         rows = []
-        for line in self._lines(bool(asked)):
-            place = (*self._cell(line.cell).values(), *line.group)
+        for line in self._lines(asked):
+            place = (*self._values(line.place).values(), *line.group)
             for name, each in line.estimates.items():
                 gap = line.differences[name]
                 figures = (each.mean, each.low, each.high, each.n, gap.mean, gap.low, gap.high)
                 rows.append((*place, name, *figures))
-        groups = self._group_columns if asked else []
+        groups = self._group_columns(asked)
         return pd.DataFrame(rows, columns=[*self.varied, *groups, *ESTIMATE_COLUMNS])
 
     def frame(self) -> SweepFrame:
@@ -228,18 +226,18 @@ class Sweep(Result):
             }
 
         cells = [
-            {"values": self._cell(line.cell), "strategies": setup.labels, **figures(line)}
-            for line, setup in zip(self._lines(False), self.played.plan.setups, strict=True)
+            {"values": self._values(line.place), "strategies": cell.labels, **figures(line)}
+            for line, cell in zip(self._lines(()), self.played.plan.cells, strict=True)
         ]
-        for line in self._lines(True) if self.by else []:
+        for line in self._lines(self.by) if self.by else []:
             group = dict(zip(self.by, line.group, strict=True)) | {"rounds": line.n}
-            cells[line.cell].setdefault("groups", []).append(group | figures(line))
+            cells[line.place].setdefault("groups", []).append(group | figures(line))
         return {
-            "rules": self.played.plan.setups[self._base].rules.to_dict(),
-            "strategies": self.played.plan.setups[self._base].labels,
+            "rules": self.played.plan.cells[self._base].rules.to_dict(),
+            "strategies": self.played.plan.cells[self._base].labels,
             "seed": self.seed,
             self.unit: self.size,
-            "mirrored": self.setup.mirrored,
+            "mirrored": self.cell.mirrored,
             "seconds": self.seconds,
             "interrupted": self.played.interrupted,
             "varied": self.varied,
@@ -249,10 +247,9 @@ class Sweep(Result):
         }
 
     def arguments(self) -> list[str]:
-        details = self.played.plan.details
-        words, begin = list(details["arguments"]), start_arguments(self.setup)
+        words, begin = list(self.spec.arguments), start_arguments(self.cell)
         # Where the number of players only followed from the table, it follows each cell's table.
-        counts = {f"players={len(setup.players)}" for setup in self.played.plan.setups}
+        counts = {f"players={len(cell.players)}" for cell in self.played.plan.cells}
         for place, word in enumerate(words):
             if word.startswith("players=") and counts != {word}:
                 del words[place - 1 : place + 1]
@@ -260,46 +257,46 @@ class Sweep(Result):
         if "upcard" in self.varied and "--upcard" in begin:
             del begin[begin.index("--upcard") :]
         for key in self.varied:
-            words += ["--vary", f"{key}={','.join(details['vary'][key])}"]
+            words += ["--vary", f"{key}={','.join(self.spec.vary[key])}"]
         for key, value in self.baseline.items():
-            if value != self._cell(0)[key]:
+            if value != self._values(0)[key]:
                 words += ["--baseline", f"{key}={as_word(value)}"]
-        for flag, names in (("--by", self.by), ("--metric", details["metrics"])):
+        for flag, names in (("--by", self.by), ("--metric", self.spec.metrics)):
             words += [flag, ",".join(names)] if names else []
-        return words + begin + ["--mirrored"] * self.setup.mirrored
+        return words + begin + ["--mirrored"] * self.cell.mirrored
 
     def _sheet(self, title: str, lines: list[_Line], columns: list[tuple[str, str, bool]]) -> Sheet:
         """Each column is a heading, a metric, and whether to show its difference."""
         rows = []
         for line in lines:
-            every = metrics_of(self.played.plan.setups[line.cell])
-            row = [*map(as_word, self._cell(line.cell).values())]
+            every = metrics_of(self.played.plan.cells[line.place])
+            row = [*map(as_word, self._values(line.place).values())]
             row += ["none" if part is None else str(part) for part in line.group]
             row += [f"{line.n:,}"] if self.by else []
             for _, name, is_difference in columns:
                 estimate = (line.differences if is_difference else line.estimates).get(name)
                 text = plus_minus(estimate, every[name].is_share) if estimate else ""
-                row.append("baseline" if is_difference and line.cell == self._base else text)
+                row.append("baseline" if is_difference and line.place == self._base else text)
             rows.append(row)
-        labels = [*self.varied, *self._group_columns]
+        labels = [*self.varied, *self._group_columns(self.by)]
         header = [*labels, *["rounds"] * bool(self.by), *(each[0] for each in columns)]
         size = f"{self.size:,} {self.unit} a cell"
         return Sheet(f"{title}, over {size} (± gives the 95% interval)", header, rows, len(labels))
 
     def blocks(self) -> list[str | Sheet]:
-        setups, lines = self.played.plan.setups, self._lines(bool(self.by))
-        base, every = setups[self._base], {k: m for s in setups for k, m in metrics_of(s).items()}
+        cells, lines = self.played.plan.cells, self._lines(self.by)
+        base, every = cells[self._base], {k: m for s in cells for k, m in metrics_of(s).items()}
         blocks: list[str | Sheet] = [
-            f"{len(setups):,} cells on the same {'mirrored ' * base.mirrored}deals, seed "
+            f"{len(cells):,} cells on the same {'mirrored ' * base.mirrored}deals, seed "
             f"{self.seed}\nBaseline {describe(self.varied, list(self.baseline.values()))}: "
             f"{' vs '.join(base.labels)} under {base.rules}\n{self.pace()}"
         ]
-        chosen, title = self.played.plan.details["metrics"], "Figures"
+        chosen, title = self.spec.metrics, "Figures"
         if not chosen:
             met = [name for name in _OVERVIEW if any(x.estimates[name].mean for x in lines)]
             blocks.append(self._sheet("Play", lines, [(_OVERVIEW[n], n, False) for n in met]))
             won = "game" if base.plays_games and not self.by else "round"
-            sided = all("margin" in metrics_of(setup) for setup in setups)
+            sided = all(cell.rules.has_two_sides for cell in cells)
             chosen = [f"{won}_win_rate_0", "margin" if sided else "points_per_round_0"]
             title = "Player 0"
         for first in range(0, len(chosen), 2):

@@ -3,30 +3,43 @@
 import functools
 import itertools
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Unpack
 
 import pandas as pd
 
-from ginsim import values
-from ginsim.authoring.lookup import StrategyLike, lineup_of
+from ginsim.authoring.strategy import StrategyLike, lineup_of
 from ginsim.authoring.translation import translating_once
-from ginsim.display import Sheet, plus_minus, with_interval
-from ginsim.errors import InputError
-from ginsim.experiments.compare import Comparison, read_metric, require_two_sides
+from ginsim.experiments.compare import read_metric, require_two_sides
 from ginsim.experiments.ratings import bradley_terry, holm
-from ginsim.experiments.result import Result, rules_arguments, start_arguments, strategy_arguments
-from ginsim.files.folder import seed_for
-from ginsim.position import Position
-from ginsim.rules import RulesLike, as_rules
-from ginsim.runs import joint
-from ginsim.runs.job import make_job, read_size, starting
-from ginsim.runs.plan import Plan
-from ginsim.runs.player import Player
-from ginsim.runs.runner import Options, Played, play
-from ginsim.statistics import LEVEL, Estimate
+from ginsim.experiments.result import (
+    Result,
+    Spec,
+    rules_arguments,
+    start_arguments,
+    strategy_arguments,
+)
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.position import Position
+from ginsim.inputs.rules import RulesLike, as_rules
+from ginsim.results.display import Sheet, plus_minus, with_interval
+from ginsim.results.figures import Figures, Joint
+from ginsim.results.metrics import contested
+from ginsim.results.player import Player
+from ginsim.results.statistics import LEVEL, Estimate
+from ginsim.running.runner import Options, play
+from ginsim.running.seating import make_cell, read_size, starting
+from ginsim.storage.folder import seed_for
 
 MOST_ENTRANTS = 32
 _COLUMNS_A_SHEET = 7
+
+
+@dataclass(frozen=True)
+class TournamentSpec(Spec):
+    kind = "tournament"
+    metric: str  # what the pairings' p-values rest on
 
 
 def tournament(
@@ -51,38 +64,33 @@ def tournament(
     if not 2 <= len(given) <= MOST_ENTRANTS:
         raise InputError(f"a tournament takes 2 to {MOST_ENTRANTS} strategies, not {len(given)}")
     count, plays_games = read_size(rounds, games, default=(10_000, True))
-    details = {"metric": read_metric(metric, plays_games), "joint": list(joint.WINS)}
-    played, chosen = as_rules(rules), seed_for(seed, options.get("out"))
-    require_two_sides(played, "a tournament", "use sweep")
-    begin = starting(scores, start, upcard)
+    spec = TournamentSpec(read_metric(metric, plays_games))
+    rules, seed = as_rules(rules), seed_for(seed, options.get("out"))
+    require_two_sides(rules, "a tournament", "use sweep")
+    begin, tables = starting(scores, start, upcard), rules.player_count // 2
     with translating_once():
-        jobs = [
-            make_job(
-                pair * (played.player_count // 2),
-                played,
-                chosen,
-                plays_games,
-                mirrored=True,
-                **begin,
-            )
+        cells = [
+            make_cell(pair * tables, rules, seed, plays_games, mirrored=True, **begin)
             for pair in itertools.combinations(given, 2)
         ]
-    plan = Plan("tournament", tuple(job.setup for job in jobs), (count + 1) // 2, details=details)
-    return Tournament.finished(play(plan, jobs, **options))
+    plan = spec.plan(cells, count, joint=contested(cells[0], "win_rate"))
+    return Tournament.finished(play(plan, **options))
 
 
-class Tournament(Result):
+class Tournament(Result[TournamentSpec]):
     """The ratings, the cross-table and the pairings of a round robin."""
+
+    spec_type = TournamentSpec
 
     @property
     def metric(self) -> str:
-        return str(self.played.plan.details["metric"])
+        return self.spec.metric
 
     @property
     def _entrants(self) -> list[Player]:
-        setups = self.played.plan.setups
-        count = next(n for n in itertools.count(2) if n * (n - 1) // 2 >= len(setups))
-        return [setups[0].players[0], *(setup.players[1] for setup in setups[: count - 1])]
+        cells = self.played.plan.cells
+        count = next(n for n in itertools.count(2) if n * (n - 1) // 2 >= len(cells))
+        return [cells[0].players[0], *(cell.players[1] for cell in cells[: count - 1])]
 
     @property
     def strategies(self) -> list[str]:
@@ -98,29 +106,17 @@ class Tournament(Result):
         ]
 
     @functools.cached_property
-    def _pairings(self) -> dict[tuple[int, int], Comparison]:
-        plan = self.played.plan
-        details: dict[str, Any] = {
-            "by": [],
-            "metric": self.metric,
-            "precision": None,
-            "sequential": False,
-        }
+    def _pairings(self) -> dict[tuple[int, int], Figures]:
         pairs = itertools.combinations(range(len(self.strategies)), 2)
-        return {
-            pair: Comparison(
-                Played(
-                    Plan("compare", (setup,), plan.trials, details=details),
-                    [tallies],
-                    self.played.trials,
-                )
-            )
-            for pair, setup, tallies in zip(pairs, plan.setups, self.played.tallies, strict=True)
-        }
+        return dict(zip(pairs, self.groups_by(()), strict=True))
+
+    def _of_pairing(self, one: int, other: int, by: str) -> Estimate:
+        return self._pairings[one, other].estimate(contested(self.cell, by))
 
     @functools.cached_property
     def _fit(self) -> tuple[list[Estimate], list[Estimate]]:
-        return bradley_terry(list(self._pairings), self.played.tallies[0].cross["joint"])
+        wins = Joint(contested(self.cell, "win_rate"), self.played.tallies)
+        return bradley_terry(list(self._pairings), wins)
 
     @functools.cached_property
     def _ratings(self) -> dict[int, Estimate]:
@@ -129,7 +125,7 @@ class Tournament(Result):
 
     @functools.cached_property
     def _corrected(self) -> dict[tuple[int, int], float]:
-        p_values = [each.p_value for each in self._pairings.values()]
+        p_values = [each.p_value(self.metric) for each in self._pairings.values()]
         return dict(zip(self._pairings, holm(p_values), strict=True))
 
     def _significant(self, one: int, other: int) -> bool:
@@ -137,8 +133,8 @@ class Tournament(Result):
 
     def _win_rate(self, one: int, other: int) -> Estimate:
         if one < other:
-            return self._pairings[one, other].win_rate
-        lost = self._pairings[other, one].win_rate
+            return self._of_pairing(one, other, "win_rate")
+        lost = self._of_pairing(other, one, "win_rate")
         return Estimate(1 - lost.mean, 1 - lost.high, 1 - lost.low, lost.n, lost.error)
 
     @property
@@ -163,11 +159,11 @@ class Tournament(Result):
             {
                 "a": self.strategies[a],
                 "b": self.strategies[b],
-                "win_rate": pairing.win_rate,
-                "margin": pairing.margin,
+                "win_rate": self._of_pairing(a, b, "win_rate"),
+                "margin": self._of_pairing(a, b, "margin"),
                 "rating_gap": gap,
                 "n": self.size,
-                "p_value": pairing.p_value,
+                "p_value": pairing.p_value(self.metric),
                 "p_holm": self._corrected[a, b],
                 "significant": self._significant(a, b),
             }
@@ -190,7 +186,7 @@ class Tournament(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "rules": self.setup.rules.to_dict(),
+            "rules": self.cell.rules.to_dict(),
             "strategies": self.strategies,
             "seed": self.seed,
             self.unit: self.size,
@@ -211,8 +207,8 @@ class Tournament(Result):
         }
 
     def arguments(self) -> list[str]:
-        words = [*strategy_arguments(self._entrants), *rules_arguments(self.setup.rules)]
-        return [*words, *start_arguments(self.setup), "--metric", self.metric]
+        words = [*strategy_arguments(self._entrants), *rules_arguments(self.cell.rules)]
+        return [*words, *start_arguments(self.cell), "--metric", self.metric]
 
     def _cross_sheet(self, columns: list[int]) -> Sheet:
         def cell(a: int, b: int) -> str:
@@ -235,7 +231,7 @@ class Tournament(Result):
         header = ["", "strategy", "rating", "95% interval", f"decided {self.unit}"]
         shown = sum(self._significant(*pair) for pair in self._pairings)
         blocks: list[str | Sheet] = [
-            f"{len(order)} strategies under {self.setup.rules}, {self.size:,} {self.unit} a "
+            f"{len(order)} strategies under {self.cell.rules}, {self.size:,} {self.unit} a "
             f"pairing, seed {self.seed}\n{self.pace()}",
             Sheet("Ratings (Bradley-Terry, on the Elo scale)", header, ratings, 2),
             *(

@@ -5,8 +5,8 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from ginsim import values
-from ginsim.errors import InputError
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError
 from ginsim.plots import marks
 from ginsim.plots.look import COLOURS, drawing, label
 

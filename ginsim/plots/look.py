@@ -12,9 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from ginsim import values
-from ginsim.errors import InputError
-from ginsim.files import paths
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.values import as_path
+from ginsim.storage import paths
 
 FORMATS = ("png", "svg", "pdf")
 SIZE = (5.6, 3.9)  # inches, for one plot
@@ -187,7 +188,7 @@ def legend(ax: Axes, entries: list[tuple[Any, str]], title: str = "") -> None:
 
 def check_path(given: str | os.PathLike[str]) -> Path:
     """Refuses a figure's file that could not be written, before the work that would fill it."""
-    path = Path(given) if isinstance(given, str) else paths.as_path(given)
+    path = Path(given) if isinstance(given, str) else as_path(given)
     if path.suffix[1:].lower() not in FORMATS:
         example = f"{path.stem or 'plot'}.png"
         raise InputError(f"cannot plot to {given}: end the name in .png, .svg or .pdf: {example}")

@@ -12,9 +12,9 @@ import pandas as pd
 from matplotlib import colors, ticker
 from matplotlib.axes import Axes
 
-from ginsim.display import plus_minus, with_interval
 from ginsim.plots.look import COLOURS, GREY, INK, legend, plain, series, short
-from ginsim.statistics import Estimate
+from ginsim.results.display import plus_minus, with_interval
+from ginsim.results.statistics import Estimate
 
 Named = Sequence[tuple[str, Any]]
 _MOST_MARKERS = 25

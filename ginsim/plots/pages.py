@@ -9,15 +9,15 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from ginsim.display import with_interval
-from ginsim.errors import InputError
 from ginsim.experiments.compare import Comparison
-from ginsim.experiments.exact import Census
 from ginsim.experiments.simulate import Run
 from ginsim.experiments.sweep import Sweep
 from ginsim.experiments.tournament import Tournament
-from ginsim.experiments.tuning import Tuning
+from ginsim.experiments.tuning.result import Tuning
+from ginsim.inputs.errors import InputError
 from ginsim.plots import exact, look, progress, runs, sweeps, tournaments, tunings, words
+from ginsim.results.display import with_interval
+from ginsim.tools.exact import Census
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def page_of(result: Any) -> Page:
 
 def _run_page(run: Run) -> Page:
     def can_split(*names: str) -> bool:
-        return run.played.rows is not None or names in run.played.tallies[0].groups
+        return run.played.rows is not None or names in run.played.tallies[0].own
 
     has_rows, by = run.played.rows is not None, run.by
     of_run: dict[Callable[..., Any], bool] = {
@@ -61,7 +61,7 @@ def _run_page(run: Run) -> Page:
         runs.deadwood_dealt: has_rows and run.round_count >= len(run.strategies) * 10,
         runs.deadwood_at_knock: has_rows,
         progress.deadwood_by_turn: has_rows and run.played.plan.turns,
-        progress.win_chance: has_rows and run.setup.plays_games,
+        progress.win_chance: has_rows and run.cell.plays_games,
         progress.convergence: has_rows,
     }
     plots: list[Callable[..., Any]] = [partial(plot, run) for plot, can in of_run.items() if can]
@@ -87,7 +87,7 @@ def _run_page(run: Run) -> Page:
 
 
 def _tournament_page(tournament: Tournament) -> Page:
-    title = f"{len(tournament.strategies)} strategies under {tournament.setup.rules}"
+    title = f"{len(tournament.strategies)} strategies under {tournament.cell.rules}"
     finding = f"Every pairing plays the same deals from both seats. Seed {tournament.seed}."
     plots: list[Callable[..., Any]] = [
         partial(plot, tournament) for plot in (tournaments.ratings, tournaments.cross_table)
@@ -99,8 +99,8 @@ def _tuning_page(tuning: Tuning) -> Page:
     plots: list[Callable[..., Any]] = [partial(tunings.tuning_progress, tuning)]
     if tuning.played.trials:
         plots.append(partial(tunings.tuning_gain, tuning))
-    title = f"Tuning {tuning.setup.labels[0]} under {tuning.setup.rules}"
-    found = look.short(tuning.played.plan.setups[-1].labels[0], 200)
+    title = f"Tuning {tuning.cell.labels[0]} under {tuning.cell.rules}"
+    found = look.short(tuning.played.plan.cells[-1].labels[0], 200)
     return Page(title, f"The result is {found}. Seed {tuning.seed}.", plots, [])
 
 
@@ -116,7 +116,7 @@ def _sweep_page(frame: Any) -> Page:
     varied = " and ".join(name[0].lower() + name[1:] for name in map(words.key, keys))
     title, finding = f"A sweep of {varied}", ""
     if (sweep := getattr(frame, "result", None)) is not None:
-        base = sweep.played.plan.setups[sweep.played.plan.baseline or 0]
+        base = sweep.played.plan.cells[sweep.played.plan.baseline or 0]
         finding = (
             f"{len(sweep.cells):,} cells on the same deals; the baseline is "
             f"{' vs '.join(base.labels)} under {base.rules}. Seed {sweep.seed}."
@@ -125,9 +125,9 @@ def _sweep_page(frame: Any) -> Page:
 
 
 def _leader(run: Run) -> str:
-    name = "game_win_rate_0" if run.setup.plays_games else "round_win_rate_0"
+    name = "game_win_rate_0" if run.cell.plays_games else "round_win_rate_0"
     mean, interval = with_interval(run.estimate(name), share=True)
-    who = words.player(run.setup, 0)
+    who = words.player(run.cell, 0)
     return f"{who} wins {mean} of {words.size(run)} (95% interval {interval})."
 
 

@@ -3,13 +3,13 @@
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from ginsim import values
-from ginsim.display import with_interval
 from ginsim.experiments import curves
 from ginsim.experiments.simulate import Run
+from ginsim.inputs import values
 from ginsim.plots import marks, words
 from ginsim.plots.look import COLOURS, GREY, drawing, label, legend
-from ginsim.runs import metrics
+from ginsim.results import metrics
+from ginsim.results.display import with_interval
 
 _ENOUGH = 30
 
@@ -20,7 +20,7 @@ def deadwood_by_turn(run: Run, *, ax: Axes | None = None) -> Axes:
     table = curves.deadwood_by_turn(run)
     least = min(max(_ENOUGH, table["n"].max() // 100), table["n"].max())
     by_player = table[table["n"] >= least].set_index("turn").groupby("player")
-    named = [(words.player(run.setup, player), own) for player, own in by_player]
+    named = [(words.player(run.cell, player), own) for player, own in by_player]
     with drawing(ax) as ax:
         marks.lines(ax, named)
         ax.set_ylim(bottom=0)
@@ -41,7 +41,7 @@ def win_chance(
     """A player's chance of winning the game, by the score before a round, in bands of `step`."""
     words.require_run(run)
     table = curves.win_chance(run, player, step)
-    target, name = run.rules.target, words.player(run.setup, values.as_whole(player) or 0)
+    target, name = run.rules.target, words.player(run.cell, values.as_whole(player) or 0)
     width = values.as_whole(step) or curves.score_step(target)
 
     def band(start: int) -> str:
@@ -52,7 +52,7 @@ def win_chance(
     table.index = list(
         zip(table["opponent_score"].map(band), table["score"].map(band), strict=True)
     )
-    two_sides = "margin" in metrics.metrics_of(run.setup)
+    two_sides = "margin" in metrics.metrics_of(run.cell)
     with drawing(ax) as ax:
         reading = marks.heat_map(
             ax,
@@ -76,8 +76,8 @@ def win_chance(
 def convergence(run: Run, metric: str | None = None, *, ax: Axes | None = None) -> Axes:
     """How an estimate settles as the run goes on; by default, player 0's win rate."""
     words.require_run(run)
-    every = metrics.metrics_of(run.setup)
-    default = "game_win_rate_0" if run.setup.plays_games else "round_win_rate_0"
+    every = metrics.metrics_of(run.cell)
+    default = "game_win_rate_0" if run.cell.plays_games else "round_win_rate_0"
     name = values.choice("metric", values.or_default(metric, default), every)
     table, share = curves.convergence(run, name), every[name].is_share
     final = run.estimate(name)
@@ -95,5 +95,5 @@ def convergence(run: Run, metric: str | None = None, *, ax: Axes | None = None) 
             marks.percent(ax.yaxis)
         played = f"{words.capital(run.unit)} played"
         note = f"{words.size(run)}; the band is the 95% interval"
-        label(ax, "Convergence", note, played, words.metric(run.setup, name))
+        label(ax, "Convergence", note, played, words.metric(run.cell, name))
     return ax

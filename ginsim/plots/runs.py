@@ -5,12 +5,12 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from ginsim import statistics, values
-from ginsim.errors import InputError, quoted
 from ginsim.experiments.simulate import RATES, Run
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, quoted
 from ginsim.plots import marks, words
 from ginsim.plots.look import COLOURS, drawing, label
-from ginsim.runs import metrics
+from ginsim.results import metrics, statistics
 
 Columns = str | Sequence[str] | None
 _ENOUGH = 30
@@ -32,12 +32,12 @@ def _split(
     def line(metric: str) -> Any:
         return marks.frame_of(list(zip(keys, (g[metric] for g in groups.values()), strict=True)))
 
-    figure = metrics.metrics_of(run.setup).get(named[0][1])
+    figure = metrics.metrics_of(run.cell).get(named[0][1])
     drawn = [(name, line(metric)) for name, metric in named]
     marks.lines(ax, drawn, share=figure is None or figure.is_share)
-    if run.setup.tables > 1:
+    if run.cell.tables > 1:
         left_off += "; figures are for each table"
-    x = ", ".join(words.column(run.setup, name) for name in names)
+    x = ", ".join(words.column(run.cell, name) for name in names)
     note = words.sample(run, marks.intervals(drawn)) + left_off
     label(ax, f"{title} by {words.spaced(names)}", note, x, y)
 
@@ -46,7 +46,7 @@ def outcomes(run: Run, by: Columns = None, *, ax: Axes | None = None) -> Axes:
     """How rounds end, overall or by a column such as "knock_limit"."""
     words.require_run(run)
     by = run.columns_meant(by)
-    title = {name: metrics.metrics_of(run.setup)[name].title for name in RATES}
+    title = {name: metrics.metrics_of(run.cell)[name].title for name in RATES}
     # The commonest endings come first, so that each keeps its colour from one plot to the next.
     order = ["knock_rate", "gin_rate", "undercut_rate", "dead_rate", "big_gin_rate", "stalled_rate"]
     met = [name for name in order if name in order[:3] or run.estimate(name).mean >= 1e-4]
@@ -66,15 +66,15 @@ def by_group(run: Run, metric: str, by: Columns = "knock_limit", *, ax: Axes | N
     by = run.columns_meant(by)
     if not by:
         raise InputError('give a column to split by, such as by="knock_limit"')
-    every = {n: m for n, m in metrics.metrics_of(run.setup).items() if m.source == "rounds"}
+    every = {n: m for n, m in metrics.metrics_of(run.cell).items() if m.source == "rounds"}
     of_players = [name[:-2] for name in every if name.endswith("_0")]
     name = values.choice("metric", metric, [*every, *of_players, "share"])
     named = [("", name)]
     if name in of_players:
-        named = [(words.player(run.setup, p), f"{name}_{p}") for p in range(len(run.strategies))]
+        named = [(words.player(run.cell, p), f"{name}_{p}") for p in range(len(run.strategies))]
         title = y = words.capital(every[f"{name}_0"].title)
     else:
-        title = y = "Share of rounds" if name == "share" else words.metric(run.setup, name)
+        title = y = "Share of rounds" if name == "share" else words.metric(run.cell, name)
     title = {"turns": "Round length", "points": "Points scored"}.get(name, title)
     y = {"turns": "Turns a round, by all players", "round_win_rate": "Share of rounds"}.get(name, y)
     with drawing(ax) as ax:
@@ -87,9 +87,9 @@ def by_group(run: Run, metric: str, by: Columns = "knock_limit", *, ax: Axes | N
 def wins(run: Run, *, ax: Axes | None = None) -> Axes:
     """Each player's share of the games, or of the loose rounds."""
     words.require_run(run)
-    name = "game_win_rate" if run.setup.plays_games else "round_win_rate"
+    name = "game_win_rate" if run.cell.plays_games else "round_win_rate"
     players = range(len(run.strategies))
-    found = [(words.player(run.setup, p), run.estimate(f"{name}_{p}")) for p in players]
+    found = [(words.player(run.cell, p), run.estimate(f"{name}_{p}")) for p in players]
     with drawing(ax) as ax:
         marks.rows(ax, marks.frame_of(found), share=True)
         note = f"{words.size(run)}; 95% intervals"
@@ -110,7 +110,7 @@ def _histogram(run: Run, column: str, title: str, ax: Axes | None) -> Axes:
     if any(isinstance(key, str) for key in frame.index):
         with drawing(ax) as ax:
             marks.lines(ax, [("", frame)], share=True)
-            label(ax, title, note, words.column(run.setup, column), "Share of rounds")
+            label(ax, title, note, words.column(run.cell, column), "Share of rounds")
         return ax
     shown = frame[frame["mean"][::-1].cumsum()[::-1] > _TAIL]
     if len(shown) < len(frame):
@@ -118,7 +118,7 @@ def _histogram(run: Run, column: str, title: str, ax: Axes | None) -> Axes:
         note += f"\nNot shown: {beyond:,} above {shown.index[-1]}"
     with drawing(ax) as ax:
         marks.histogram(ax, shown)
-        label(ax, title, note, words.column(run.setup, column), "Share of rounds")
+        label(ax, title, note, words.column(run.cell, column), "Share of rounds")
     return ax
 
 
@@ -153,12 +153,12 @@ def deadwood_dealt(run: Run, player: int = 0, *, ax: Axes | None = None) -> Axes
 def deadwood_at_knock(run: Run, *, ax: Axes | None = None) -> Axes:
     """For each player, the share of all rounds that it ends by knocking with each deadwood."""
     words.require_run(run)
-    named, tables = [], run.setup.tables
+    named, tables = [], run.cell.tables
     for player in range(len(run.strategies)):
         groups = run.estimates_by(["knocker", f"deadwood_{player}"]).items()
         own = [(key[1], group["share"]) for key, group in groups if key[0] == player]
         frame = marks.frame_of([(at, statistics.scaled(share, tables)) for at, share in own])
-        named.append((words.player(run.setup, player), frame))
+        named.append((words.player(run.cell, player), frame))
     with drawing(ax) as ax:
         marks.lines(ax, named, share=True)
         ax.set_ylim(bottom=0)
@@ -176,12 +176,12 @@ def deadwood_at_knock(run: Run, *, ax: Axes | None = None) -> Axes:
 def margin_sources(run: Run, by: Columns = None, *, ax: Axes | None = None) -> Axes:
     """Player 0's margin a round, and the parts of it that gins, knocks and undercuts bring."""
     words.require_run(run)
-    if "margin" not in metrics.metrics_of(run.setup):
+    if "margin" not in metrics.metrics_of(run.cell):
         raise InputError("a margin needs two sides: two players, or table=partners")
     by = run.columns_meant(by)
     parts = [(f"{kind}s", f"margin_{kind}") for kind in ("knock", "gin", "undercut")]
     parts.append(("in all", "margin"))
-    unit = f"Net points a round for {words.player(run.setup, 0)}"
+    unit = f"Net points a round for {words.player(run.cell, 0)}"
     with drawing(ax) as ax:
         if by:
             _split(run, by, parts, "The margin", unit, ax)

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ginsim import values
-from ginsim.errors import InputError
 from ginsim.experiments.result import Result
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError
 from ginsim.plots import marks, words
 from ginsim.plots.look import drawing, label
-from ginsim.runs.metrics import metrics_of
+from ginsim.results.metrics import metrics_of
 
 MOST_LINES = 8
 _FIGURES = ["mean", "low", "high"]
@@ -68,10 +68,10 @@ def _cells(sweep: Any, metric: str | None, diff: bool) -> _Cells:
     title, counted = words.capital(words.spaced((name,))), ""
     share = "rate" in name or name.endswith("share")
     if (result := getattr(frame, "result", None)) is not None and name != "share":
-        setups = [setup for setup in result.played.plan.setups if name in metrics_of(setup)]
-        figure = metrics_of(setups[0])[name]
-        title, share = words.metric(setups[0], name), figure.is_share
-        if ":" in title and not title.startswith("Share") and _seats_vary(setups):
+        cells = [cell for cell in result.played.plan.cells if name in metrics_of(cell)]
+        figure = metrics_of(cells[0])[name]
+        title, share = words.metric(cells[0], name), figure.is_share
+        if ":" in title and not title.startswith("Share") and _seats_vary(cells):
             title = f"{title.partition(':')[0]}: player {name[-1] if name[-1].isdigit() else 0}"
         counted = " games" if figure.source == "games" else " rounds"
     least, most = rows["n"].min(), rows["n"].max()
@@ -84,8 +84,8 @@ def _cells(sweep: Any, metric: str | None, diff: bool) -> _Cells:
     return _Cells(rows, keys_of(rows), title, unit, size, share)
 
 
-def _seats_vary(setups: list[Any]) -> bool:
-    return len({tuple(setup.labels) for setup in setups}) > 1
+def _seats_vary(cells: list[Any]) -> bool:
+    return len({tuple(cell.labels) for cell in cells}) > 1
 
 
 def _key(role: str, given: str | None, keys: list[str]) -> str:

@@ -4,8 +4,8 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from ginsim.errors import InputError
-from ginsim.experiments.tuning import Tuning
+from ginsim.experiments.tuning.result import Tuning
+from ginsim.inputs.errors import InputError
 from ginsim.plots import marks, words
 from ginsim.plots.look import drawing, label, legend, series
 

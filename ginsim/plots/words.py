@@ -2,12 +2,12 @@
 
 import re
 
-from ginsim.errors import InputError
 from ginsim.experiments.result import Result
 from ginsim.experiments.simulate import Run
+from ginsim.inputs.errors import InputError
 from ginsim.plots.look import short
-from ginsim.runs import metrics
-from ginsim.runs.job import Setup
+from ginsim.results import metrics
+from ginsim.results.cell import Cell
 
 _COLUMNS = {
     "knock_limit": "Knock limit (deadwood points; 0 is gin only)",
@@ -39,16 +39,16 @@ def spaced(names: tuple[str, ...]) -> str:
     return " and ".join(owned).replace("_", " ")
 
 
-def player(setup: Setup, number: int) -> str:
+def player(cell: Cell, number: int) -> str:
     """The strategy's name, with the player's number where two have the same."""
-    name = setup.labels[number]
+    name = cell.labels[number]
     shown = short(name, 40)
-    return f"{shown} (player {number})" if setup.labels.count(name) > 1 else shown
+    return f"{shown} (player {number})" if cell.labels.count(name) > 1 else shown
 
 
-def column(setup: Setup, name: str) -> str:
+def column(cell: Cell, name: str) -> str:
     if own := re.fullmatch(r"((?:start_)?deadwood)_(\d)", name):
-        return f"{_COLUMNS[own[1]]}: {player(setup, int(own[2]))}"
+        return f"{_COLUMNS[own[1]]}: {player(cell, int(own[2]))}"
     return _COLUMNS.get(name, capital(spaced((name,))))
 
 
@@ -60,14 +60,14 @@ def key(name: str) -> str:
     return capital(spaced((name,)))
 
 
-def metric(setup: Setup, name: str) -> str:
+def metric(cell: Cell, name: str) -> str:
     """A figure with its unit, and whose it is."""
-    figure = metrics.metrics_of(setup)[name]
+    figure = metrics.metrics_of(cell)[name]
     if name[-1].isdigit():
-        return f"{capital(figure.title)}: {player(setup, int(name[-1]))}"
+        return f"{capital(figure.title)}: {player(cell, int(name[-1]))}"
     if "margin" in name or name.endswith("_share"):
         unit = ", points a round" if name.startswith("margin_") else ""
-        return f"{capital(figure.title)}{unit}: {player(setup, 0)}"
+        return f"{capital(figure.title)}{unit}: {player(cell, 0)}"
     if figure.is_share and " " not in figure.title.replace("big ", ""):
         return f"Share of rounds: {figure.title}"
     return capital(figure.title)
@@ -78,5 +78,5 @@ def size(result: Result) -> str:
 
 
 def sample(run: Run, intervals: str = "95% intervals") -> str:
-    rounds = f"{run.round_count:,} rounds in " if run.setup.plays_games else ""
+    rounds = f"{run.round_count:,} rounds in " if run.cell.plays_games else ""
     return f"{rounds}{size(run)}; {intervals}"

@@ -1,8 +1,8 @@
 """Sets of cards. Bits beyond the deck are ignored, so `~cards` means all the other cards."""
 
 from ginsim.core import cards as core
-from ginsim.core.bits import bit_length
-from ginsim.core.jit import kernel
+from ginsim.core.compiler.bits import bit_length
+from ginsim.core.compiler.jit import kernel
 from ginsim.core.masks import ACES, DECK, SUIT, TENS_AND_FACES
 from ginsim.sense.helper import helper
 

@@ -6,14 +6,14 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from ginsim import notation
-from ginsim.core.bits import popcount
-from ginsim.core.jit import batch, kernel
+from ginsim.core.compiler.bits import popcount
+from ginsim.core.compiler.jit import batch, kernel
 from ginsim.core.masks import DECK, MAX_HAND
 from ginsim.core.melds import least_deadwood
 from ginsim.engine.state import Array
-from ginsim.errors import InputError
-from ginsim.hands import checked_hand
+from ginsim.inputs import notation
+from ginsim.inputs.errors import InputError
+from ginsim.sense.arranging import checked_hand
 
 
 @kernel

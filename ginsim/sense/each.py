@@ -1,16 +1,10 @@
 """`gs.each`: a loop over the cards of a mask, which compiles to two instructions a card."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from numba import types
-from numba.core import cgutils
-from numba.core.imputils import RefType, iternext_impl
-from numba.extending import lower_builtin, models, register_model, type_callable
-
-from ginsim.core.bits import I64
+from ginsim.core.compiler.each_card import compile_as_loop
 from ginsim.core.masks import DECK
-from ginsim.notation import Cards, card_list
+from ginsim.inputs.notation import Cards, card_list
 from ginsim.sense.helper import plain
 
 
@@ -19,34 +13,4 @@ def each(cards: Cards) -> Iterator[int]:
     return iter(card_list(plain("cards", cards) & DECK))
 
 
-class EachType(types.SimpleIteratorType):
-    def __init__(self) -> None:
-        super().__init__("each", types.int64)
-
-
-@register_model(EachType)
-class _EachModel(models.PrimitiveModel):
-    """A pointer to the cards still to come."""
-
-    def __init__(self, manager: Any, kind: EachType) -> None:
-        super().__init__(manager, kind, I64.as_pointer())
-
-
-@type_callable(each)
-def _type_each(context: Any) -> Any:
-    return lambda cards: EachType() if isinstance(cards, types.Integer) else None
-
-
-@lower_builtin(each, types.Integer)
-def _begin(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    cards = context.cast(builder, args[0], signature.args[0], types.int64)
-    return cgutils.alloca_once_value(builder, builder.and_(cards, I64(DECK)))
-
-
-@lower_builtin("iternext", EachType)
-@iternext_impl(RefType.UNTRACKED)
-def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
-    left = builder.load(args[0])
-    result.set_valid(builder.icmp_signed("!=", left, I64(0)))
-    result.yield_(builder.and_(left, builder.neg(left)))
-    builder.store(builder.and_(left, builder.sub(left, I64(1))), args[0])
+compile_as_loop(each)

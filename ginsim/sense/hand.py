@@ -1,7 +1,7 @@
 """What a hand is worth, and what could improve it."""
 
 from ginsim.core.cards import above, below, completes_meld, count, in_runs, in_sets
-from ginsim.core.jit import outlined
+from ginsim.core.compiler.jit import outlined
 from ginsim.core.masks import ACES, DECK, SUIT
 from ginsim.core.melds import arrangement, least_after_discard, least_deadwood
 from ginsim.engine.view import View

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ginsim import notation, values
-from ginsim.core.jit import HOT, Kernel, jit
+from ginsim.core.compiler.jit import HOT, Kernel, jit
 from ginsim.engine.view import View
-from ginsim.errors import InputError, quoted, warn
+from ginsim.inputs import notation, values
+from ginsim.inputs.errors import InputError, quoted, warn
 
 # An argument's name says what it is. All others are cards.
 _NUMBERS = ("limit", "points", "rank", "suit")

@@ -1,7 +1,7 @@
 """What a card may be worth to an opponent, and what could be laid off."""
 
 from ginsim.core.cards import count
-from ginsim.core.jit import internal
+from ginsim.core.compiler.jit import internal
 from ginsim.core.masks import DECK
 from ginsim.core.melds import arrangement, chained, defend, fourths
 from ginsim.engine.view import View

@@ -4,16 +4,16 @@ import contextlib
 import os
 from collections.abc import Iterator, Sequence
 
-from ginsim.authoring import lookup
-from ginsim.authoring.lookup import StrategyLike
-from ginsim.authoring.strategy import Strategy
+from ginsim.authoring.strategy import Strategy, StrategyLike
+from ginsim.authoring.strategy import strategy as as_strategy
 from ginsim.engine.state import MAX_PLAYERS
-from ginsim.errors import InputError, StrategyError
-from ginsim.files.history import HistoryWriter, batch_lines
-from ginsim.rules import Rules
-from ginsim.runs.batch import Batch
-from ginsim.runs.job import choose_seed, make_job, read_size
-from ginsim.runs.match import Match
+from ginsim.inputs.errors import InputError, StrategyError
+from ginsim.inputs.rules import Rules
+from ginsim.inputs.values import choose_seed
+from ginsim.results.batch import Batch
+from ginsim.running.compiled import CompiledCell
+from ginsim.running.seating import make_cell, read_size
+from ginsim.storage.history import HistoryWriter, batch_lines
 from ginsim.terminal.person import Person, Quit
 from ginsim.terminal.screen import Screen, say
 
@@ -31,15 +31,15 @@ def play_at_terminal(
     count, plays_games = read_size(rounds, games, default=(1, True))
     others = _seat(opponents, rules)
     person = Person()
-    job = make_job([person.strategy(), *others], rules, choose_seed(seed), plays_games)
-    person.screen = Screen(job.setup)
-    match = Match(job, trace=True)  # compiles, before there is a draft to leave behind
+    cell = make_cell([person.strategy(), *others], rules, choose_seed(seed), plays_games)
+    person.screen = Screen(cell)
+    compiled = CompiledCell(cell, trace=True)  # compiles, before there is a draft to leave behind
     stopped: BaseException | None = None
     with contextlib.suppress(Quit), contextlib.ExitStack() as files:
-        writer = files.enter_context(HistoryWriter(history, job.setup)) if history else None
+        writer = files.enter_context(HistoryWriter(history, cell)) if history else None
         finished = 0
         try:
-            for batch in _deals(match, count, person):
+            for batch in _deals(compiled, count, person):
                 finished += 1
                 if writer:
                     writer.write(batch)
@@ -55,7 +55,7 @@ def play_at_terminal(
 
 
 def _seat(opponents: Sequence[StrategyLike], rules: Rules) -> list[Strategy]:
-    others = [lookup.strategy(each) for each in opponents or ["expert"]]
+    others = [as_strategy(each) for each in opponents or ["expert"]]
     if len(others) == 1:
         return others * (rules.player_count - 1)
     if len(others) >= MAX_PLAYERS:
@@ -68,9 +68,9 @@ def _seat(opponents: Sequence[StrategyLike], rules: Rules) -> list[Strategy]:
     return others
 
 
-def _deals(match: Match, count: int, person: Person) -> Iterator[Batch]:
-    setup = match.job.setup
+def _deals(compiled: CompiledCell, count: int, person: Person) -> Iterator[Batch]:
+    cell = compiled.cell
     person.screen.welcome()
-    for batch in match.deals(0, count, rows=setup.tables):
+    for batch in compiled.deals(0, count, rows=cell.tables):
         yield batch
-        person.screen.end_deal(list(batch_lines(setup, batch, 0)), batch.showdowns["hand"].tolist())
+        person.screen.end_deal(list(batch_lines(cell, batch, 0)), batch.showdowns["hand"].tolist())

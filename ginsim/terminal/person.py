@@ -4,11 +4,11 @@ import sys
 from collections.abc import Callable
 
 import ginsim as gs
-from ginsim import notation
 from ginsim.authoring.strategy import Strategy
 from ginsim.engine.view import View
-from ginsim.errors import InputError
-from ginsim.notation import hand_text
+from ginsim.inputs import notation
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.notation import hand_text
 from ginsim.terminal.screen import Screen, by_rank, say
 
 HELP = """\

@@ -8,9 +8,9 @@ from rich.text import Text
 import ginsim as gs
 from ginsim.engine.view import View
 from ginsim.engine.view_type import seat_of, table_of
-from ginsim.files.history import Line
-from ginsim.notation import card_list, hand_text
-from ginsim.runs.job import Setup
+from ginsim.inputs.notation import card_list, hand_text
+from ginsim.results.cell import Cell
+from ginsim.storage.history import Line
 
 YOU = 0
 
@@ -48,11 +48,11 @@ def moves_so_far(view: View) -> list[Move]:
 class Screen:
     """Tells each move once: before the person's next decision, or when the round ends."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
-        several = len(setup.players) > 2
+    def __init__(self, cell: Cell) -> None:
+        self._cell = cell
+        several = len(cell.players) > 2
         self.names = [
-            f"{name} {seat}" if several else name for seat, name in enumerate(setup.labels)
+            f"{name} {seat}" if several else name for seat, name in enumerate(cell.labels)
         ]
         self.names[YOU] = "you"
         self._scores = [0] * len(self.names)
@@ -60,11 +60,11 @@ class Screen:
         self._told: int | None = None  # moves of this round; None until it is announced
 
     def welcome(self) -> None:
-        rules = self._setup.rules
-        say(f"You play {', '.join(self.names[1:])} under {rules}, seed {self._setup.seed}.")
+        rules = self._cell.rules
+        say(f"You play {', '.join(self.names[1:])} under {rules}, seed {self._cell.seed}.")
         if rules.seating == "partners":
             say(f"Your partner is {self.names[2]}, at the other table.")
-        goal = f"The first to {rules.target} wins. " if self._setup.plays_games else ""
+        goal = f"The first to {rules.target} wins. " if self._cell.plays_games else ""
         say(f"{goal}Type help at any prompt.")
 
     def catch_up(self, view: View) -> None:
@@ -117,7 +117,7 @@ class Screen:
         for line, held in zip(lines, hands, strict=False):
             self._end_round(line, held)
             points = [sum(filter(None, both)) for both in zip(points, line["points"], strict=True)]
-        if self._setup.rules.seating == "partners":
+        if self._cell.rules.seating == "partners":
             lead = sum(points[::2]) - sum(points[1::2])
             points = [max(lead, 0), max(-lead, 0)] * 2
         self._scores = [sum(both) for both in zip(self._scores, points, strict=True)]
@@ -161,7 +161,7 @@ class Screen:
         winner = line["winner"]
         if winner is None:
             say("The game is left unfinished: nobody has scored for too long.")
-        elif self._setup.rules.seating == "partners":
+        elif self._cell.rules.seating == "partners":
             side = " and ".join(self.names[winner % 2 :: 2])
             say(f"Game over: {side} win.")
         else:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ginsim.core.cards import count
-from ginsim.core.jit import HOT, NOT_FROM_PYTHON, jit
+from ginsim.core.compiler.jit import HOT, NOT_FROM_PYTHON, jit
 from ginsim.core.masks import DECK
 from ginsim.core.rng import advance, branch, random_below, random_fraction
 from ginsim.engine import steps
@@ -15,7 +15,7 @@ from ginsim.engine.state import DISCARD, MAX_PLAYERS, TAKE, Array, Record, blank
 from ginsim.engine.table import Tables, copy_table, mover_of, new_table, seat_at, table_at
 from ginsim.engine.view import View
 from ginsim.engine.view_type import seat_of, table_of, view_of
-from ginsim.rules import Rules
+from ginsim.inputs.rules import Rules
 from ginsim.strategies.judgement import moves
 from ginsim.strategies.judgement.network import ROW, blank_row
 from ginsim.strategies.lookahead import rollouts

@@ -18,7 +18,7 @@ from ginsim.core.cards import (
     same_rank,
     value,
 )
-from ginsim.core.jit import internal
+from ginsim.core.compiler.jit import internal
 from ginsim.core.masks import ACES, DECK, TENS_AND_FACES
 from ginsim.core.melds import arrangement, fourths
 from ginsim.engine.state import Array

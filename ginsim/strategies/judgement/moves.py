@@ -3,9 +3,9 @@
 Each function leaves its last move's features in `row`, which is how training reads them.
 """
 
-from ginsim.core.calls import record_at
 from ginsim.core.cards import count, highest_value, in_runs, in_sets, neighbours, same_rank
-from ginsim.core.jit import kernel, outlined
+from ginsim.core.compiler.calls import record_at
+from ginsim.core.compiler.jit import kernel, outlined
 from ginsim.core.melds import least_after_discard, loose_cards
 from ginsim.engine.state import DISCARD, KNOCK, TAKE, Array
 from ginsim.engine.view import View

@@ -4,14 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
-from numba.np.arrayobj import populate_array
 
-from ginsim.core.bits import I64
-from ginsim.core.jit import internal
-from ginsim.core.lanes import load, positive_part, store, total
+from ginsim.core.compiler.jit import internal
+from ginsim.core.compiler.lanes import load, positive_part, room_on_stack, store, total
 from ginsim.engine.state import DECISIONS, Array, Record
 from ginsim.strategies.judgement.features import TAKE_END
 
@@ -36,18 +31,7 @@ def learned_weights() -> Array:
     return np.asarray(np.load(WEIGHTS_FILE))
 
 
-@intrinsic
-def blank_row(typing: Any) -> Any:
-    """Room for a row on the stack. It must not outlive the function that makes it."""
-    kind = types.float32[::1]
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array = context.make_array(kind)(context, builder)
-        data = cgutils.alloca_once(builder, context.get_data_type(kind.dtype), size=ROW)
-        populate_array(array, data, [I64(ROW)], [I64(4)], I64(4), meminfo=None)
-        return array._getvalue()
-
-    return kind(), emit
+blank_row = room_on_stack(ROW)
 
 
 @internal

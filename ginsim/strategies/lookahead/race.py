@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ginsim.core.cards import count
-from ginsim.core.jit import allocating, kernel
+from ginsim.core.compiler.jit import allocating, kernel
 from ginsim.core.rng import branch, random_below
 from ginsim.engine.state import MAX_PLAYERS, Array
 from ginsim.engine.table import copy_table, size_of, table_at

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ginsim.core.cards import completes_meld
-from ginsim.core.jit import internal, outlined
+from ginsim.core.compiler.jit import internal, outlined
 from ginsim.core.melds import least_after_discard
 from ginsim.engine.state import DISCARD, KNOCK, KNOCKING, NOBODY, PARTNERS, Array, Record
 from ginsim.engine.steps import apply, is_asking, question

@@ -8,7 +8,7 @@ by how likely it makes the moves that were seen.
 import numpy as np
 
 from ginsim.core.cards import count, highest_value
-from ginsim.core.jit import allocating, internal, outlined
+from ginsim.core.compiler.jit import allocating, internal, outlined
 from ginsim.core.melds import least_after_discard, least_deadwood, loose_cards
 from ginsim.core.rng import advance, branch, random_card, random_cards, random_fraction
 from ginsim.engine.state import MAX_PLAYERS, Array, Record

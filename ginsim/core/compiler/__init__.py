@@ -1,0 +1,1 @@
+"""How ginsim compiles. No other part uses LLVM, or more of numba than its public names."""

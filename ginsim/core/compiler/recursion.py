@@ -1,0 +1,64 @@
+"""Makes compiled code that recurses without end raise, as Python does, and not crash."""
+
+import ctypes
+from typing import Any
+
+from llvmlite import ir as llvm
+from numba import types
+from numba.core import cgutils, compiler, compiler_machinery, ir, untyped_passes
+from numba.extending import intrinsic
+
+from ginsim.core.compiler.bits import I64
+
+_MOST_STACK = 1 << 20  # bytes: thousands of calls, and less than any thread has
+
+# Each thread's highest frame so far is kept in Python's thread-local storage, which needs no GIL.
+_KEY = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThread_tss_alloc", ctypes.pythonapi))()
+ctypes.pythonapi.PyThread_tss_create(ctypes.c_void_p(_KEY))
+
+
+@intrinsic
+def _check_stack(typing: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def call(name: str, returns: Any, *words: Any) -> Any:
+            kind = llvm.FunctionType(returns, [I64] * len(words))
+            return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), words)
+
+        here = builder.ptrtoint(cgutils.alloca_once(builder, I64), I64)
+        used = builder.sub(call("PyThread_tss_get", I64, I64(_KEY)), here)
+        with builder.if_then(builder.icmp_signed("<", used, I64(0)), likely=False):
+            call("PyThread_tss_set", llvm.IntType(32), I64(_KEY), here)
+        with builder.if_then(builder.icmp_signed(">", used, I64(_MOST_STACK)), likely=False):
+            context.call_conv.return_user_exc(builder, RecursionError, ())
+        return context.get_dummy_value()
+
+    return types.none(), emit
+
+
+@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
+class _CheckFirst(compiler_machinery.FunctionPass):
+    _name = "ginsim_check_stack"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        block = state.func_ir.blocks[min(state.func_ir.blocks)]
+        at = block.loc
+        check, result = (block.scope.redefine(name, at) for name in ("$check", "$checked"))
+        block.prepend(ir.Assign(ir.Expr.call(check, (), (), at), result, at))
+        block.prepend(ir.Assign(ir.Global("check_stack", _check_stack, at), check, at))
+        return True
+
+
+class _Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_CheckFirst, untyped_passes.TranslateByteCode)
+        passes.finalize()
+        return [passes]
+
+
+def guard(dispatcher: Any) -> None:
+    """For a function that can call itself, before it is compiled."""
+    dispatcher._compiler.pipeline_class = _Pipeline

@@ -1,0 +1,135 @@
+"""A Python class as a compiled type, which shows only its public members.
+
+An instance is a window on some records. Compiled, it is a pointer to each, so a member costs
+nothing until it is read, and each is written once for Python and for compiled code.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import (
+    NativeValue,
+    intrinsic,
+    lower_builtin,
+    models,
+    overload,
+    overload_attribute,
+    overload_method,
+    register_model,
+    type_callable,
+    typeof_impl,
+    unbox,
+)
+
+_INLINED = {"forceinline": True, "error_model": "numpy", "no_cpython_wrapper": True}
+
+
+class Window(types.Type):
+    """`records` has the dtype of each attribute of the Python object that holds one.
+
+    Each kind of window is a subclass, since numba finds members by the class of their type.
+    """
+
+    def __init__(self, name: str, **records: np.dtype[Any]) -> None:
+        self.records = {held: numba.from_dtype(kind) for held, kind in records.items()}
+        super().__init__(name)
+
+
+def register(window: Window, openers: list[Callable[[Any], Any]]) -> Any:
+    """Lets each opener give its record in compiled code. Returns what makes a window of two."""
+    kind, records = type(window), list(window.records.items())
+
+    @register_model(kind)
+    class Model(models.StructModel):
+        def __init__(self, manager: Any, each: Window) -> None:
+            super().__init__(manager, each, records)
+
+    @unbox(kind)
+    def from_python(_: Window, thing: Any, c: Any) -> Any:
+        pointers = []
+        for name, record in records:
+            held = c.pyapi.object_getattr_string(thing, name)
+            native = c.unbox(record, held)
+            pointers.append(native.value)
+            native.cleanup()  # the object keeps the memory alive
+            c.pyapi.decref(held)
+        return NativeValue(cgutils.make_anonymous_struct(c.builder, pointers))
+
+    def define(place: int) -> None:
+        type_callable(openers[place])(lambda _: lambda each: records[place][1])
+        lower_builtin(openers[place], kind)(lambda _, b, __, args: b.extract_value(args[0], place))
+
+    for place in range(len(openers)):
+        define(place)
+
+    @intrinsic
+    def make(typing: Any, first: Any, second: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return cgutils.make_anonymous_struct(builder, args)
+
+        return window(*window.records.values()), emit
+
+    return make
+
+
+def publish(python_class: type, window: Window, literal: tuple[str, ...] = ()) -> tuple[str, ...]:
+    """Gives compiled code the public members of the class, and no others. Returns their names.
+
+    The methods in `literal` take text that is known when they are compiled.
+    """
+    typeof_impl.register(python_class)(lambda value, context: window)
+    members = tuple(name for name in vars(python_class) if not name.startswith("_"))
+    for name in members:
+        _publish(python_class, type(window), name, name in literal)
+    return members
+
+
+def _publish(python_class: type, kind: type, name: str, literal: bool) -> None:
+    member = vars(python_class)[name]
+    if isinstance(member, property):
+        assert member.fget is not None
+        overload_attribute(kind, name, jit_options=_INLINED, strict=False)(lambda _: member.fget)
+        setattr(python_class, name, property(_as_python(member.fget)))
+    else:
+        define = overload_method(
+            kind, name, jit_options=_INLINED, strict=False, prefer_literal=literal
+        )
+        define(functools.wraps(member)(lambda *args, **kwargs: member))
+        setattr(python_class, name, _as_python(member))
+
+
+def _as_python(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Gives Python its own ints and bools, in place of numpy's."""
+
+    @functools.wraps(function)
+    def plain(*args: Any, **kwargs: Any) -> Any:
+        result = function(*args, **kwargs)
+        return result.item() if isinstance(result, np.generic) else result
+
+    return plain
+
+
+def read_only(array: Any) -> Any:
+    copy = array.copy()
+    copy.flags.writeable = False
+    return copy
+
+
+type_callable(read_only)(lambda _: lambda array: array.copy(readonly=True))
+lower_builtin(read_only, types.Array)(lambda _, builder, __, args: args[0])
+
+
+def worked_out_when_compiled(function: Callable[[str], int], otherwise: str) -> None:
+    """Lets compiled code call a function of text in quotes. `otherwise` refuses other text."""
+
+    @overload(function, strict=False, prefer_literal=True)
+    def choose(text: Any) -> Any:
+        if not isinstance(text, types.StringLiteral):
+            raise numba.TypingError(otherwise)
+        result = function(text.literal_value)
+        return lambda text: result

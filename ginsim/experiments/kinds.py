@@ -1,0 +1,48 @@
+"""The kinds of experiment. A new one needs its own module, and a line here."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ginsim.experiments.compare import Comparison, compare
+from ginsim.experiments.result import Result
+from ginsim.experiments.simulate import Run, simulate
+from ginsim.experiments.sweep import Sweep, sweep
+from ginsim.experiments.tournament import Tournament, tournament
+from ginsim.experiments.tuning.result import Tuning
+from ginsim.experiments.tuning.search import tune
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.values import Place
+from ginsim.storage.folder import open_run
+
+
+class Kind(NamedTuple):
+    run: Callable[..., Any]
+    result: type[Result[Any]]
+    study_keys: tuple[str, ...] | None  # its own settings in a study file, if one can describe it
+
+
+# By the name of its command, which is the `kind` of its Spec and of a stored folder.
+KINDS: dict[str, Kind] = {
+    kind.result.spec_type.kind: kind
+    for kind in (
+        Kind(sweep, Sweep, ("vary", "baseline", "by", "metric", "mirrored")),
+        Kind(simulate, Run, ("by",)),
+        Kind(compare, Comparison, ("by", "metric", "precision", "sequential")),
+        Kind(tournament, Tournament, ("metric",)),
+        Kind(tune, Tuning, None),
+    )
+}
+
+
+def load(folder: Place, *, verify: bool = True) -> Result[Any]:
+    """Opens what `out=` or `save` stored: a Run, Comparison, Tournament, Sweep or Tuning.
+
+    Rows stay on disk until they are asked for. An unfinished run gives what it has so far.
+    verify: check every part's checksum now. Without, each is checked only when it is read.
+    """
+    _, played = open_run(folder, values.option("verify", verify))
+    kind = played.plan.kind
+    if kind not in KINDS:
+        raise InputError(f"{folder} holds a {kind!r}, which this ginsim does not know: upgrade it")
+    return KINDS[kind].result(played)

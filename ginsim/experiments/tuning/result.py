@@ -1,0 +1,234 @@
+"""What `gs.tune` returns: the parameters found, their gain on fresh deals, and the search."""
+
+import functools
+import shlex
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ginsim.authoring.parameters import as_text
+from ginsim.authoring.strategy import Strategy
+from ginsim.authoring.strategy import strategy as as_strategy
+from ginsim.engine.state import Array
+from ginsim.experiments.result import Result, Spec, rules_arguments, strategy_arguments
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.values import Place
+from ginsim.results.display import Sheet, Verbatim, with_interval
+from ginsim.results.figures import Joint
+from ginsim.results.metrics import contested, metrics_of
+from ginsim.results.player import Player
+from ginsim.results.statistics import UNKNOWN, Estimate, standard_error, student
+
+_HISTORY_COLUMNS = ("generation", "mean", "low", "high", "n")
+_LONGEST_IN_HISTORY = 64  # numbers of an array
+
+
+@dataclass(frozen=True)
+class TuningSpec(Spec):
+    """The plan's cells run by candidate, and then by opponent."""
+
+    kind = "tune"
+    metric: str  # "win_rate" or "margin"
+    pool: int  # opponents
+    size: int  # games or rounds for each candidate and opponent
+    generations: int
+    population: int
+    params: list[str]  # as --param takes them
+    # What the search found. Each generation has its centre's `estimate` and `params`.
+    history: list[dict[str, Any]] = field(default_factory=list)
+    start: dict[str, str] = field(default_factory=dict)
+    tuned: dict[str, Any] = field(default_factory=dict)
+
+
+class Tuning(Result[TuningSpec]):
+    """The starting and the tuned parameters, each against the pool on deals new to the search."""
+
+    spec_type = TuningSpec
+
+    @property
+    def metric(self) -> str:
+        return self.spec.metric
+
+    @functools.cached_property
+    def _sums(self) -> tuple[Joint, Array, Array]:
+        """With each cell's figure, and the residuals about them."""
+        sums = Joint(contested(self.cell, self.metric), self.played.tallies)
+        rates = np.divide(
+            sums.totals, sums.bases, out=np.full(len(sums.bases), 0.5), where=sums.bases > 0
+        )
+        return sums, rates, sums.residuals(rates)
+
+    def pooled(self, signs: dict[int, int], opponent: int | None = None) -> Estimate:
+        """A signed sum of candidates' figures, against one opponent or averaged over the pool."""
+        if not self.played.trials:
+            return UNKNOWN
+        sums, rates, residuals = self._sums
+        metric = metrics_of(self.cell)[contested(self.cell, self.metric)]
+        opponents = range(self.spec.pool) if opponent is None else [opponent]
+        cells = [candidate * self.spec.pool + each for candidate in signs for each in opponents]
+        shares = np.repeat(list(signs.values()), len(opponents)) * metric.scale / len(opponents)
+        weights = shares / np.maximum(sums.bases[cells], 1)  # how it moves with each total
+        spread = weights @ residuals[np.ix_(cells, cells)] @ weights
+        event = (metric.event or 1) * len(opponents) * abs(weights).max()
+        error = standard_error(max(spread, 0), sums.trials, event)
+        mean = sum((shares * rates[cells]).tolist())
+        found = student(mean, error, sums.trials, self.size * len(opponents))
+        if metric.is_share and len(signs) == 1:
+            return replace(found, low=max(found.low, 0.0), high=min(found.high, 1.0))
+        return found
+
+    @property
+    def _pool(self) -> list[Player]:
+        return [cell.players[1] for cell in self.played.plan.cells[: self.spec.pool]]
+
+    @property
+    def _tuned(self) -> Player:
+        return self.played.plan.cells[-1].players[0]
+
+    @property
+    def text(self) -> str:
+        """The tuned strategy, as the command line takes it."""
+        return strategy_arguments([self._tuned])[0]
+
+    @functools.cached_property
+    def strategy(self) -> Strategy:
+        """The tuned strategy."""
+        if self._tuned.spec is None:
+            raise InputError("this strategy was not in a file: use yours.with_params(**t.params)")
+        return as_strategy(self._tuned.spec)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """The tuned values."""
+        found = self.spec.tuned.items()
+        return {name: np.array(each) if isinstance(each, list) else each for name, each in found}
+
+    @property
+    def before(self) -> Estimate:
+        return self.pooled({0: 1})
+
+    @property
+    def after(self) -> Estimate:
+        return self.pooled({1: 1})
+
+    @property
+    def gain(self) -> Estimate:
+        """`after` less `before`, paired deal by deal."""
+        return self.pooled({0: -1, 1: 1})
+
+    @property
+    def history(self) -> Any:
+        """The search's centre after each number of generations, on deals that had not moved it."""
+        steps = [(Estimate(**each["estimate"]), each["params"]) for each in self.spec.history]
+        if self.played.trials:
+            steps.append((self.after, self.spec.tuned))
+        rows = []
+        for generation, (each, params) in enumerate(steps):
+            figures = (generation, each.mean, each.low, each.high, each.n)
+            rows.append(dict(zip(_HISTORY_COLUMNS, figures, strict=True)) | _columns(params))
+        return pd.DataFrame(rows)
+
+    def _figures(self) -> list[tuple[str, dict[str, Estimate]]]:
+        """For the whole pool, and then for each of several opponents."""
+        signs = {"before": {0: 1}, "after": {1: 1}, "gain": {0: -1, 1: 1}}
+        named: list[tuple[str, Any]] = [(p.label, place) for place, p in enumerate(self._pool)]
+        return [
+            (label, {name: self.pooled(each, place) for name, each in signs.items()})
+            for label, place in [("the pool", None)] * (len(named) > 1) + named
+        ]
+
+    def summary(self) -> Any:
+        rows = [
+            (label, name, each.mean, each.low, each.high, each.n)
+            for label, figures in self._figures()
+            for name, each in figures.items()
+        ]
+        return pd.DataFrame(rows, columns=["against", "metric", "mean", "low", "high", "n"])
+
+    def save(self, folder: Place) -> Path:
+        if not self.played.trials:
+            raise InputError("this search was stopped early: tune with out= to keep one that is")
+        return super().save(folder)
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = self._figures()
+        return {
+            "strategy": self.text,
+            "params": self.spec.tuned,
+            "start": self.cell.labels[0],
+            "against": [player.label for player in self._pool],
+            "rules": self.cell.rules.to_dict(),
+            "seed": self.seed,
+            "metric": self.metric,
+            self.unit: self.gain.n,
+            "generations": len(self.spec.history),
+            "interrupted": self.played.interrupted,
+            **{name: each.to_dict() for name, each in figures[0][1].items()},
+            "opponents": [
+                {"strategy": label, **{name: each.to_dict() for name, each in found.items()}}
+                for label, found in figures[-len(self._pool) :]
+            ],
+            "history": self.history.to_dict("records"),
+        }
+
+    @property
+    def command(self) -> str:
+        words = [*strategy_arguments(self.cell.players[:1]), *rules_arguments(self.cell.rules)]
+        flags: list[tuple[str, Any]] = [
+            ("against", each) for each in strategy_arguments(self._pool)
+        ]
+        flags += [("param", each) for each in self.spec.params]
+        flags += [
+            (name, getattr(self.spec, name)) for name in ("metric", "generations", "population")
+        ]
+        flags += [(self.unit, self.spec.size), ("check", 2 * self.played.plan.trials)]
+        for flag, value in [*flags, ("seed", self.seed)]:
+            words += [f"--{flag}", str(value)]
+        return shlex.join(["ginsim", "tune", *words])
+
+    def blocks(self) -> list[str | Sheet]:
+        is_rate = self.metric == "win_rate"
+        changes = [[name, self.spec.start[name], as_text(now)] for name, now in self.params.items()]
+        blocks: list[str | Sheet] = [
+            f"{self.cell.labels[0]} tuned against {', '.join(p.label for p in self._pool)} under "
+            f"{self.cell.rules}, seed {self.seed}\n{len(self.spec.history):,} generations of "
+            f"{self.spec.population} candidates, with {self.spec.size:,} {self.unit} for each "
+            "candidate and opponent.",
+            Sheet("Parameters", ["", "start", "tuned"], changes),
+        ]
+        use = Verbatim(f"Use: {shlex.quote(self.text)}")
+        if not self.played.trials:
+            return [
+                *blocks,
+                "Interrupted: this is the best so far, and its gain is unmeasured.",
+                use,
+            ]
+        rows = [
+            [label, name, *with_interval(each, is_rate), f"{each.n:,}"]
+            for label, figures in self._figures()
+            for name, each in figures.items()
+        ]
+        title = "Win rate" if is_rate else f"Margin, in points a {self.unit[:-1]},"
+        header = ["against", "", "estimate", "95% interval", self.unit]
+        blocks.append(Sheet(f"{title} on fresh deals", header, rows, 2))
+        if self.played.interrupted:
+            blocks.append("Interrupted while the gain was being measured.")
+        if not self.gain.low > 0:
+            found = "These do worse than the start" if self.gain.high < 0 else "No gain is shown"
+            blocks.append(f"{found}: the start may be as good as any, or try more {self.unit}.")
+        return [*blocks, use]
+
+
+def _columns(params: dict[str, Any]) -> dict[str, Any]:
+    """A column for each number, but for those of a long array."""
+    columns = {}
+    for name, value in params.items():
+        if not isinstance(value, list):
+            columns[f"param_{name}" if name in _HISTORY_COLUMNS else name] = value
+        elif np.size(value) <= _LONGEST_IN_HISTORY:
+            for place, each in np.ndenumerate(value):
+                columns[f"{name}[{','.join(map(str, place))}]"] = each.item()
+    return columns

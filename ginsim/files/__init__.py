@@ -1,1 +1,0 @@
-"""What ginsim reads and writes: histories, stored runs and TOML."""

@@ -1,0 +1,1 @@
+"""What users give, read and checked: rules, positions, cards, numbers and TOML files."""

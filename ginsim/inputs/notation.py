@@ -1,0 +1,177 @@
+"""Cards as text, and as the masks and collections that callers give."""
+
+import numbers
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ginsim.core.masks import DECK, MAX_HAND, SUIT
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, quoted, warn
+from ginsim.inputs.spelling import CARD_NAMES as CARD_NAMES
+from ginsim.inputs.spelling import RANKS as RANKS
+from ginsim.inputs.spelling import SUITS as SUITS
+from ginsim.inputs.spelling import read_cards
+
+Cards = int | str | Iterable[int | str]
+
+_DEEPEST = 8  # lists within lists
+
+
+def card_list(cards: Cards, ordered: str = "", depth: int = 0) -> list[int]:
+    """The cards one by one, in the order given. The same card may come twice.
+
+    ordered: the argument's name, where the order means something.
+    """
+    if isinstance(cards, numbers.Integral) and not values.is_bool(cards):
+        return _mask_cards(int(cards), ordered)
+    if isinstance(cards, str):
+        return read_cards(cards, ordered)
+    if getattr(cards, "shape", None) == () and hasattr(cards, "__len__"):  # an array of one value
+        return card_list(values.in_order("cards", cards)[0], ordered, depth)
+    if not values.is_several(cards) or depth > _DEEPEST:
+        raise InputError(f"cards must be text such as 'AS 2H' or a mask, not {quoted(cards)}")
+    parts = values.in_order(ordered, cards) if ordered else values.in_any_order("cards", cards)
+    if _may_be_card_numbers(parts):
+        warn(
+            f"{quoted([int(part) for part in parts])} is read as masks, with a bit for each card. "
+            "For card numbers from 0 (AC) to 51 (KS), pass [1 << n for n in numbers]"
+        )
+    return [card for part in parts for card in card_list(part, ordered, depth + 1)]
+
+
+def _mask_cards(mask: int, ordered: str) -> list[int]:
+    if not 0 <= mask <= DECK:
+        raise InputError(f"{quoted(mask)} is not a set of cards: a mask runs from 0 to 2**52 - 1")
+    singles = []
+    while mask:
+        singles.append(mask & -mask)
+        mask &= mask - 1
+    if ordered and len(singles) > 1:
+        warn(
+            f"the order of {ordered} matters, and a mask has none, so it is read as "
+            f"{_joined(singles)}: give text or a list of single cards, in the true order"
+        )
+    return singles
+
+
+def _may_be_card_numbers(parts: Sequence[Any]) -> bool:
+    """Numbers so small are masks of the six lowest clubs alone, which is seldom what is meant."""
+    small = (isinstance(part, numbers.Integral) and 0 <= int(part) <= 52 for part in parts)
+    if len(parts) < 3 or not all(small):
+        return False
+    if len(parts) == 52 and max(parts) == 1 < sum(parts):
+        raise InputError(
+            "52 flags are not cards: pass their mask, sum(int(f) << n for n, f in enumerate(flags))"
+            ", with the clubs first and each suit from its ace"
+        )
+    return any(int(part).bit_count() > 1 for part in parts)
+
+
+def together(masks: Iterable[int]) -> int:
+    """The mask of them all. No card may be in two."""
+    mask = 0
+    for more in masks:
+        if twice := mask & more:
+            raise InputError(
+                f"{hand_text(twice & -twice)} is given twice: there is only one of each card"
+            )
+        mask |= more
+    return mask
+
+
+def hand(cards: Cards) -> int:
+    """The mask of some cards, from text such as "AS 2h 10♦", a mask, or a list of either."""
+    return together(card_list(cards))
+
+
+def card(text: Cards, name: str = "the card") -> int:
+    """The mask of exactly one card."""
+    mask = hand(text)
+    if mask.bit_count() != 1:
+        raise InputError(f"{name} must be one card, such as 7S, not {quoted(text)}")
+    return mask
+
+
+def upcard_text(given: Cards | None, for_the_limit: str) -> str:
+    """The first upcard, or "" for none, where a small number is a mask and not a value."""
+    if given is None:
+        return ""
+    points = values.as_whole(given) if values.folded(given).replace(".", "").isdigit() else None
+    if points and points <= 10:
+        if not isinstance(given, numbers.Integral) or points.bit_count() > 1:
+            raise InputError(
+                f"upcard is one card here, such as 7S, not the value {points}: for a limit of "
+                f"{points}, {for_the_limit}"
+            )
+        warn(
+            f"upcard={points} is read as the mask of {hand_text(points)}, not as a card worth "
+            f"{points}: write the card as text, or for a limit of {points}, {for_the_limit}"
+        )
+    return _joined(card_list(given))
+
+
+def hand_text(cards: Any) -> Any:
+    """The cards as text: a mask's by suit and then by rank, and a list's in its order.
+
+    A pandas Series or DataFrame gives another, with a text for each of its values.
+    """
+    if isinstance(cards, int | str):
+        return _joined(card_list(cards))
+    if values.is_pandas(cards, 1) or values.is_pandas(cards, 2):
+        # As objects, or masks beside a missing value would become floats.
+        return cards.astype(object).map(hand_text, na_action="ignore")
+    if getattr(cards, "ndim", 0) and cards.dtype.kind in "iu" and len(cards) > 1:
+        masks = cards.ravel() if cards.ndim > 1 else cards
+        if (masks & masks - 1).any():
+            warn(
+                "hand_text joins an array of hands into one text: for a text for each, pass a "
+                "pandas Series, or use map(gs.hand_text, hands)"
+            )
+    return _joined(card_list(cards))
+
+
+def _joined(singles: Iterable[int]) -> str:
+    return " ".join(CARD_NAMES[one.bit_length() - 1] for one in singles)
+
+
+def warn_if_one_hand(array: Any, of_hands: bool) -> None:
+    """An array holds a mask or a text in each place, but people also spread one hand over it.
+
+    of_hands: the caller wants whole hands, so that lone cards are suspect too.
+    """
+    if array.size < 2 or array.dtype.kind not in "iuUO":
+        return
+    first = array.flat[:520].tolist()
+    small = all(isinstance(each, int) and 0 <= each <= 52 for each in first)
+    flags = array.shape[-1] == 52 or array.shape[-2:] in ((4, 13), (13, 4))
+    if small and flags and max(first) == 1:
+        looks, fix = "flags for the 52 cards", "its mask, flags.ravel() @ (1 << np.arange(52))"
+    elif not of_hands or array.shape[-1] > MAX_HAND:
+        return
+    elif all(map(_is_one_card, first)):
+        looks, fix = "single cards", "gs.hand(cards)"
+    elif small and array.shape[-1] >= 3:
+        looks, fix = "card numbers", "its mask, (1 << numbers).sum()"
+    else:
+        return
+    warn(
+        f"this array is taken as {array.size:,} hands, one in each place, but it looks like "
+        f"{looks}: for one hand, pass {fix}"
+    )
+
+
+def _is_one_card(given: Any) -> bool:
+    return (given.bit_count() if isinstance(given, int) else len(card_list(given))) == 1
+
+
+def split_melds(sets: int, runs: int) -> list[int]:
+    """The separate melds, from the cards in sets and the cards in runs."""
+    ranks = (sets & sum(1 << rank + 13 * suit for suit in range(4)) for rank in range(13))
+    melds = [meld for meld in ranks if meld]
+    for shift in range(0, 52, 13):
+        suit = runs >> shift & SUIT
+        while suit:
+            run = suit & ~(suit + (suit & -suit))
+            melds.append(run << shift)
+            suit ^= run
+    return melds

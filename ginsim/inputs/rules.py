@@ -1,0 +1,230 @@
+"""A variant of the game, as one frozen record."""
+
+import dataclasses
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, about, quoted
+
+MAX_PLAYERS = 4
+MAX_TURNS = 10_000
+
+_BONUS = (0, 1000, "")
+# field: lowest, highest, and the word that it takes instead of a number
+_NUMBERS = {
+    "players": (2, MAX_PLAYERS, ""),
+    "hand_size": (3, 10, "auto"),
+    "knock_limit": (0, 10, "upcard"),
+    "wall": (0, 10, ""),
+    "gin_bonus": _BONUS,
+    "undercut_bonus": _BONUS,
+    "big_gin_bonus": (0, 1000, "off"),
+    "target": (1, 10_000, ""),
+    "game_bonus": _BONUS,
+    "box_bonus": _BONUS,
+    "shutout_bonus": _BONUS,
+    "max_turns": (1, MAX_TURNS, ""),
+}
+_CHOICES = {
+    "table": ("all", "dealer-out", "partners", "auto"),
+    "stock_end": ("dead", "reshuffle"),
+    "layoffs": ("all", "next", "none"),
+    "defence": ("best", "melds-first"),
+    "next_dealer": ("alternate", "loser", "winner"),
+}
+_PLAYERS_AT = {"dealer-out": 3, "partners": 4}
+
+_CLUB = {"table": "auto", "first_offer": True, "rediscard": False, "stock_end": "dead"}
+_STANDARD = {
+    **_CLUB,
+    "undercut_on_tie": True,
+    "game_bonus": 100,
+    "box_bonus": 25,
+    "shutout_bonus": 100,
+}
+# Each preset, as it differs from the defaults of `Rules`.
+PRESETS: dict[str, dict[str, Any]] = {
+    "gin": {},
+    "oklahoma": {
+        **_STANDARD,
+        "knock_limit": "upcard",
+        "ace_gin_only": True,
+        "spade_double": True,
+        "target": 150,
+        "shutout_bonus": 0,
+    },
+    "oklahoma-basic": {"knock_limit": "upcard"},
+    "standard": {**_STANDARD, "big_gin_bonus": 31},
+    "straight": {**_STANDARD, "knock_limit": 0},
+    "eaai": {**_CLUB, "undercut_on_tie": True, "defence": "melds-first"},
+    "openspiel": {**_CLUB, "rediscard": True, "ace_gin_only": True},
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """The rules of play. The defaults are the `gin` preset; docs/rules.md explains each field.
+
+    `players` left as None is taken from the number of strategies.
+    """
+
+    players: int | None = None
+    table: str = "all"
+    hand_size: int | str = "auto"
+    knock_limit: int | str = 10
+    ace_gin_only: bool = False
+    spade_double: bool = False
+    first_offer: bool = False
+    rediscard: bool = True
+    stock_end: str = "reshuffle"
+    wall: int = 2
+    gin_bonus: int = 25
+    undercut_bonus: int = 25
+    big_gin_bonus: int | str = "off"
+    undercut_on_tie: bool = False
+    layoffs: str = "all"
+    defence: str = "best"
+    target: int = 100
+    game_bonus: int = 0
+    box_bonus: int = 0
+    shutout_bonus: int = 0
+    next_dealer: str = "alternate"
+    max_turns: int = 400
+
+    def __post_init__(self) -> None:
+        for field in FIELDS:
+            object.__setattr__(self, field, read_field(field, getattr(self, field)))
+        needed = _PLAYERS_AT.get(self.table)
+        if needed and self.players not in (None, needed):
+            raise InputError(
+                f"table={self.table} is for {needed} players, not {self.players}: "
+                f"play with {needed}, or set table=auto"
+            )
+
+    @classmethod
+    def preset(cls, name: str = "gin", /, **changes: Any) -> "Rules":
+        """A named variant, with any fields changed."""
+        return cls(**PRESETS[values.choice("preset", name, PRESETS)]).replace(**changes)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Rules":
+        """House rules from a TOML file: fields, and optionally the `preset` that they change."""
+        from ginsim.inputs.toml import TomlFile, known_keys
+
+        file, keys = TomlFile(path, "rules file"), ("preset", *FIELDS)
+        with file.located():  # the keys may stand at the top of the file, or under [rules]
+            top = known_keys(file.table, (*keys, "rules"), "rule")
+            inner = known_keys(top.pop("rules", {}), keys, "rule", ("rules",))
+            for name in top.keys() & inner.keys():
+                with about("rules", name):
+                    raise InputError(f"{name} is set both here and above [rules]: keep one")
+            found = {(name,): each for name, each in top.items()}
+            return changed(cls(), found | {("rules", name): each for name, each in inner.items()})
+
+    def replace(self, /, **changes: Any) -> "Rules":
+        named = {values.choice("rule", name, FIELDS): value for name, value in changes.items()}
+        return dataclasses.replace(self, **named)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field. `players` is the number who play when nothing else sets it."""
+        return {**dataclasses.asdict(self), "players": self.player_count}
+
+    @property
+    def player_count(self) -> int:
+        return self.players or _PLAYERS_AT.get(self.table, 2)
+
+    @property
+    def seating(self) -> str:
+        """`table`, with `auto` worked out."""
+        if self.table != "auto":
+            return self.table
+        return {2: "all", 3: "dealer-out", 4: "partners"}[self.player_count]
+
+    @property
+    def players_in_round(self) -> int:
+        return self.player_count if self.seating == "all" else 2
+
+    @property
+    def has_two_sides(self) -> bool:
+        """Even players against odd ones."""
+        return self.player_count == 2 or self.seating == "partners"
+
+    @property
+    def cards_in_hand(self) -> int:
+        """`hand_size`, with `auto` worked out."""
+        if isinstance(self.hand_size, int):
+            return self.hand_size
+        return 10 if self.players_in_round == 2 else 7
+
+    def nearest_preset(self) -> tuple[str, dict[str, Any]]:
+        """The preset that needs the fewest changes to give these rules, and the changes."""
+        mine = self.to_dict()
+
+        def changes(name: str) -> dict[str, Any]:
+            theirs = Rules.preset(name).to_dict()
+            return {field: mine[field] for field in FIELDS if mine[field] != theirs[field]}
+
+        name = min(PRESETS, key=lambda name: len(changes(name)))
+        return name, changes(name)
+
+    def __str__(self) -> str:
+        name, changes = self.nearest_preset()
+        listed = ", ".join(f"{field}={str(value).lower()}" for field, value in changes.items())
+        return f"{name} ({listed})" if listed else name
+
+
+FIELDS = tuple(field.name for field in dataclasses.fields(Rules))
+RulesLike = Rules | str | os.PathLike[str] | Mapping[str, Any] | None
+
+
+def read_field(field: str, given: Any) -> Any:
+    """The value of one field, from a value or its text."""
+    if field in _CHOICES:
+        return values.choice(field, given, _CHOICES[field])
+    if field not in _NUMBERS:
+        return values.switch(field, given)
+    if field == "players" and given is None:
+        return None
+    low, high, word = _NUMBERS[field]
+    if word and values.folded(given) in (("off", "false", "none") if word == "off" else (word,)):
+        return word
+    return values.whole(field, given, low, high, or_else=word)
+
+
+def changed(rules: Rules, settings: dict[tuple[str, ...], Any]) -> Rules:
+    """Each setting is under its keys in a file, of which the last is `preset` or a field."""
+    changes = {}
+    blamed: tuple[str, ...] = ()
+    for keys, value in settings.items():
+        with about(*keys):
+            if keys[-1] == "preset":
+                rules = Rules.preset(value)
+            else:
+                changes[keys[-1]] = read_field(keys[-1], value)
+        blamed = keys if keys[-1] in ("table", "players") else blamed  # only these can clash
+    with about(*blamed):
+        return rules.replace(**changes)
+
+
+def as_rules(given: RulesLike) -> Rules:
+    """Rules from a preset's name, a TOML file, or a mapping of fields."""
+    if given is None:
+        return Rules()
+    if isinstance(given, Rules):
+        return given
+    if values.is_keyed(given):
+        fields = values.keyed("rules", given)
+        named_by = next((key for key in fields if values.folded(key) == "preset"), "preset")
+        return Rules.preset(fields.pop(named_by, "gin"), **fields)
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(
+            f"rules must be a preset's name, a TOML file or gs.Rules, not {quoted(given)}"
+        )
+    text = os.fspath(given)
+    named = values.folded(text) in map(values.folded, PRESETS)
+    if not named and (text.lower().endswith(".toml") or os.path.isfile(text)):
+        return Rules.load(text)
+    return Rules.preset(text)

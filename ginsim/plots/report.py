@@ -1,0 +1,117 @@
+"""`gs.report`: tables, figures, rules and command in one file that needs nothing else."""
+
+import base64
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from matplotlib.figure import Figure
+
+import ginsim as gs
+from ginsim.experiments.result import Result
+from ginsim.experiments.simulate import Run
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.values import as_path
+from ginsim.plots import look, pages
+from ginsim.storage import paths
+
+_FIGURE_SIZE = (4.9, 3.6)  # a little small, so that the type is larger on a phone
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def report(result: Any, out: str | os.PathLike[str] | None = None) -> Path:
+    """Writes the report of a result, or of the folder that stores one, and returns its path.
+
+    `out` is by default report.html: in that folder, or else in the current one.
+    """
+    folder = as_path(result) if isinstance(result, str | os.PathLike) else None
+    if folder is not None:
+        result = gs.load(folder)
+    result = getattr(result, "result", result)  # a sweep's frame
+    if not isinstance(result, Result):
+        raise InputError(
+            f"give an experiment's result or its folder to report on, not {type(result).__name__}"
+        )
+    path = as_path(out) if out is not None else (folder or Path()) / "report.html"
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"cannot write the report to {path}: end the name in .html")
+    path = paths.check_writable(path)
+    paths.check_replaceable(path)
+    text = _render(result)
+    with paths.replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace")
+    return path
+
+
+def _render(result: Result) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("ginsim.plots", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = pages.page_of(result)
+    return templates.get_template("report.html").render(
+        page=page,
+        interrupted=result.played.interrupted,
+        blocks=result.blocks(),
+        figures=list(_figures(page)),
+        rules=_rules(result),
+        command=result.command,
+        csv=_data_address("text/csv", as_csv(_estimates(result)).encode("utf-8-sig", "replace")),
+        version=gs.__version__,
+    )
+
+
+def _figures(page: pages.Page) -> Iterator[dict[str, Any]]:
+    for plot in [*page.main, *page.more]:
+        with look.style():
+            figure = Figure(_FIGURE_SIZE if page.size == look.SIZE else page.size)
+            ax = plot(ax=figure.add_subplot())
+        drawing = io.BytesIO()
+        look.write(figure, drawing, "svg")
+        yield {
+            "address": _data_address("image/svg+xml", drawing.getvalue()),
+            "title": " ".join(ax.get_title("left").replace(r"\$", "$").split()),
+            "wide": page.size[0] > 1.3 * look.SIZE[0],
+        }
+
+
+def _estimates(result: Result) -> Any:
+    """The summary; for a split run, followed by that of each group."""
+    if not isinstance(result, Run) or not result.by:
+        return result.summary()
+    whole = result.summary().assign(**dict.fromkeys(result.by, "all"))
+    groups = result.summary(result.by)
+    return pd.concat([whole[groups.columns], groups.astype(dict.fromkeys(result.by, object))])
+
+
+def _rules(result: Result) -> dict[str, str]:
+    """Every field, with all the values that it takes in a sweep."""
+    found: dict[str, dict[str, None]] = {}
+    for cell in result.played.plan.cells:
+        for field, value in cell.rules.to_dict().items():
+            found.setdefault(field, {})[str(value).lower()] = None
+    return {field: ", ".join(taken) for field, taken in found.items()}
+
+
+def _data_address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def as_csv(frame: Any) -> str:
+    """Text that a spreadsheet would run as a formula gets the leading ' that keeps it text."""
+
+    def guarded(cell: Any) -> Any:
+        runs = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
+        return f"'{cell}" if runs else cell
+
+    safe = frame.copy()
+    for name in safe.select_dtypes(exclude="number"):
+        safe[name] = safe[name].astype(object).map(guarded)
+    return str(safe.rename(columns=guarded).to_csv(index=False, lineterminator="\r\n"))

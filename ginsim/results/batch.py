@@ -1,0 +1,79 @@
+"""The rows that the engine writes for some trials."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import numpy as np
+
+from ginsim.engine import state
+from ginsim.engine.rows import sort_rows
+from ginsim.engine.state import Array, Record
+from ginsim.results.cell import Cell
+
+_TURNS_AT_ONCE = 1 << 16
+
+
+@dataclass
+class Batch:
+    """The rows of consecutive trials. `turns` and `showdowns` are empty unless traced."""
+
+    rounds: Array
+    games: Array
+    counts: Array  # by row, player and counter
+    turns: Array
+    showdowns: Array
+
+    @staticmethod
+    def empty(cell: Cell, rows: int = 0, trace: bool = False) -> "Batch":
+        """Room for that many rounds."""
+        counters = max(len(player.counters) for player in cell.players)
+        turns = min(20 * rows, _TURNS_AT_ONCE) + cell.tables * cell.rules.max_turns
+        return Batch(
+            np.empty(rows, state.ROUND_ROW),
+            np.empty(rows if cell.plays_games else 0, state.GAME_ROW),
+            np.empty((rows, len(cell.players), counters), np.int32),
+            np.empty(turns if trace else 0, state.TURN_ROW),
+            np.empty(rows if trace else 0, state.SHOWDOWN_ROW),
+        )
+
+    @staticmethod
+    def join(parts: list["Batch"]) -> "Batch":
+        if len(parts) == 1:
+            return parts[0]
+        rows = 0
+        for part in parts:
+            part.turns["row"] += rows
+            rows += len(part.rounds)
+        names = (field.name for field in dataclasses.fields(Batch))
+        return Batch(*(_concatenate([getattr(part, name) for part in parts]) for name in names))
+
+    def filled(self, progress: Record) -> "Batch":
+        rounds, games, turns = (progress[name] for name in ("rounds", "games", "turns"))
+        progress["rounds"] = progress["games"] = progress["turns"] = 0
+        return Batch(
+            self.rounds[:rounds],
+            self.games[:games],
+            self.counts[:rounds],
+            self.turns[:turns],
+            self.showdowns[:rounds],
+        )
+
+    def sort(self, numbers: range) -> None:
+        """Puts rows that were played abreast in the order of their games."""
+
+        def order_of(rows: Array) -> Array:
+            order = np.empty(len(rows), np.int64)
+            sort_rows(rows, numbers.start, np.zeros(len(numbers) + 1, np.int64), order)
+            return order
+
+        order = order_of(self.rounds)
+        self.rounds, self.games = self.rounds.take(order), self.games.take(order_of(self.games))
+        if self.counts.size:
+            self.counts = self.counts.take(order, axis=0)
+
+
+def _concatenate(arrays: list[Array]) -> Array:
+    if arrays[0].dtype.names is None:
+        return np.concatenate(arrays)
+    # As bytes, since numpy copies records one field at a time.
+    return np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)

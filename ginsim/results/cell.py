@@ -1,0 +1,79 @@
+"""A cell: one line-up under one set of rules, with its seed and its starting point."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ginsim.authoring.strategy import Strategy
+from ginsim.core.masks import DECK
+from ginsim.inputs.position import Position
+from ginsim.inputs.rules import Rules
+from ginsim.results.player import Player
+
+
+@dataclass(frozen=True)
+class Cell:
+    """All that decides how each trial goes.
+
+    A trial is the independent sample: a loose round or a game, or when `mirrored` a pair of
+    them with the same cards and the seats swapped.
+    """
+
+    rules: Rules
+    players: tuple[Player, ...]
+    seed: int
+    plays_games: bool
+    mirrored: bool = False
+    scores: tuple[int, ...] = ()
+    start: Position | None = None
+    upcards: int = DECK  # the cards that may be turned up first
+    # The players' live strategies. A result's cells have none, and are plain data.
+    strategies: tuple[Strategy, ...] = field(default=(), compare=False, repr=False)
+
+    def seated_with(self, strategies: Sequence[Strategy]) -> "Cell":
+        return replace(self, strategies=tuple(strategies))
+
+    @property
+    def labels(self) -> list[str]:
+        return [player.label for player in self.players]
+
+    @property
+    def seatings(self) -> int:
+        return 2 if self.mirrored else 1
+
+    @property
+    def tables(self) -> int:
+        """Rows for each round."""
+        return 2 if self.rules.seating == "partners" else 1
+
+    @functools.cached_property
+    def counters(self) -> list[tuple[str, int, int]]:
+        """Each counter's column name, player and slot."""
+        return [
+            (f"count_{name}_{number}", number, slot)
+            for number, player in enumerate(self.players)
+            for slot, name in enumerate(player.counters)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "rules": self.rules.to_dict(),
+            "players": [player.to_dict() for player in self.players],
+            "seed": self.seed,
+            "plays_games": self.plays_games,
+            "mirrored": self.mirrored,
+            "scores": list(self.scores),
+            "start": self.start.to_dict() if self.start else None,
+            "upcards": self.upcards,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Cell":
+        rebuilt: dict[str, Any] = {
+            "rules": Rules(**stored["rules"]),
+            "players": tuple(map(Player.from_dict, stored["players"])),
+            "scores": tuple(stored["scores"]),
+            "start": Position(**stored["start"]) if stored["start"] else None,
+        }
+        return cls(**stored | rebuilt)

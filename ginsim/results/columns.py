@@ -1,0 +1,136 @@
+"""The engine's rows as named columns, and those columns as DataFrames.
+
+Columns are plain integer arrays, with codes for categories and -1 for what is missing.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ginsim.engine import state
+from ginsim.engine.state import Array
+from ginsim.inputs.notation import CARD_NAMES
+from ginsim.results.batch import Batch
+from ginsim.results.cell import Cell
+
+Columns = dict[str, Array]
+# Gives any column of some rounds or games by its name. "number" counts games, or loose rounds.
+Facts = Callable[[str], Array]
+Sources = dict[str, Facts]  # "rounds", and "games" if any were played
+
+CATEGORIES = {"outcome": state.OUTCOMES, "upcard": CARD_NAMES}
+# The engine's fields, and their types in a frame: wide enough for a user's arithmetic.
+_ROUND_FIELDS = {
+    "table": np.int8,
+    "dealer": np.int8,
+    "first": np.int8,
+    "upcard": np.int8,
+    "knock_limit": np.int16,
+    "multiplier": np.int8,
+    "outcome": np.int8,
+    "knocker": np.int8,
+    "winner": np.int8,
+    "points": np.int32,
+    "turns": np.int16,
+}
+_ENGINES = {"number", *_ROUND_FIELDS}
+_TURN_FIELDS = """player turn hand deadwood top pile known stock score opponent_score took drawn
+    discard deadwood_after could_knock knocked""".split()  # noqa: SIM905
+
+
+def fact_names(cell: Cell) -> list[str]:
+    """The columns of `rounds` that describe a round, and so can group it."""
+    names = [name for name in _ROUND_FIELDS if name != "table" or cell.tables > 1]
+    for kind in ("start_deadwood", "deadwood"):
+        names += [f"{kind}_{player}" for player in range(len(cell.players))]
+    return names + [name for name, _, _ in cell.counters]
+
+
+def fact(cell: Cell, batch: Batch, name: str) -> Array:
+    if name in _ROUND_FIELDS:
+        return batch.rounds[name].astype(_ROUND_FIELDS[name])
+    for counter, player, slot in cell.counters:
+        if name == counter:
+            return batch.counts[:, player, slot].copy()
+    kind, _, player_text = name.rpartition("_")
+    return batch.rounds[kind][:, int(player_text)].astype(np.int16)
+
+
+def table_columns(cell: Cell, batch: Batch, first_round: int, turns: bool) -> dict[str, Columns]:
+    """The batch's `rounds`, and its `games` and `turns` where it has them."""
+    rounds: Columns = {}
+    if cell.plays_games:
+        rounds["game"] = batch.rounds["number"].copy()
+    rounds["round"] = np.arange(len(batch.rounds)) // cell.tables + first_round
+    rounds |= {name: fact(cell, batch, name) for name in fact_names(cell)}
+    tables = {"rounds": rounds}
+    if cell.plays_games:
+        games = {"game": batch.games["number"].copy()}
+        games |= {name: batch.games[name].copy() for name in ("winner", "rounds")}
+        for kind in ("score", "total"):
+            for player in range(len(cell.players)):
+                games[f"{kind}_{player}"] = batch.games[kind][:, player].copy()
+        tables["games"] = games
+    if turns:
+        of_round = ("game", "round", "table", "knock_limit", "multiplier")
+        row = batch.turns["row"]
+        tables["turns"] = {name: rounds[name][row] for name in of_round if name in rounds}
+        for name in _TURN_FIELDS:
+            column = batch.turns[name]
+            tables["turns"][name] = column.astype(
+                np.int16 if column.dtype == "i1" else column.dtype
+            )
+    return tables
+
+
+def may_be_missing(cell: Cell, name: str) -> bool:
+    if name in ("knocker", "winner"):
+        return True
+    kind, _, player = name.rpartition("_")
+    sits_out = cell.rules.seating != "all"
+    return sits_out and player.isdigit() and kind in ("start_deadwood", "deadwood")
+
+
+def label(name: str, code: int) -> Any:
+    """A column's code as it shows in a frame, with None for missing."""
+    if name in CATEGORIES:
+        return CATEGORIES[name][code]
+    return None if code < 0 else code
+
+
+def to_frame(cell: Cell, columns: Columns) -> Any:
+    """A DataFrame over the same memory."""
+    shown: dict[str, Any] = {}
+    for name, column in columns.items():
+        if name in CATEGORIES:
+            shown[name] = pd.Categorical.from_codes(column, CATEGORIES[name], validate=False)
+        elif may_be_missing(cell, name):
+            shown[name] = pd.arrays.IntegerArray(column, column < 0)
+        else:
+            shown[name] = column
+    return pd.DataFrame(shown, copy=False)
+
+
+def sources_of(cell: Cell, batch: Batch) -> Sources:
+    def of_rounds(name: str) -> Array:
+        return batch.rounds[name] if name in _ENGINES else fact(cell, batch, name)
+
+    def of_games(name: str) -> Array:
+        kind, _, player = name.rpartition("_")
+        return batch.games[kind][:, int(player)] if kind else batch.games[name]
+
+    return {"rounds": of_rounds} | ({"games": of_games} if cell.plays_games else {})
+
+
+def facts_in(cell: Cell, frame: Any) -> Facts:
+    """Of a frame of rounds or of games."""
+
+    def read(name: str) -> Array:
+        column = frame[("game" if cell.plays_games else "round") if name == "number" else name]
+        if name in CATEGORIES:
+            return pd.Categorical(column, CATEGORIES[name]).codes
+        return column.to_numpy(np.int64, na_value=state.NOBODY)
+
+    return read

@@ -1,0 +1,118 @@
+"""Showing results as tables, in a terminal and in a notebook."""
+
+import html
+import io
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.segment import Segment
+from rich.table import Table
+from rich.text import Text
+
+from ginsim.results.statistics import Estimate
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table of text. The first `labels` columns name the rows, and the rest hold figures."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    labels: int = 1
+
+    def to_rich(self) -> Table:
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+        for place, name in enumerate(self.header):
+            side: Any = "left" if place < self.labels else "right"
+            table.add_column(Text(name), justify=side, overflow="fold")
+        for row in self.rows:
+            table.add_row(*map(Text, row))
+        return table
+
+    def to_html(self) -> str:
+        def line(tag: str, cells: Sequence[str]) -> str:
+            sides = ("left" if place < self.labels else "right" for place in range(len(cells)))
+            return "<tr>{}</tr>".format(
+                "".join(
+                    f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+                    for cell, side in zip(cells, sides, strict=True)
+                )
+            )
+
+        caption = f"<caption>{html.escape(self.title)}</caption>" if self.title else ""
+        body = "".join(line("td", row) for row in self.rows)
+        return (
+            f"<table>{caption}<thead>{line('th', self.header)}</thead><tbody>{body}</tbody></table>"
+        )
+
+
+class Verbatim(str):
+    """A paragraph to be copied, which is never wrapped."""
+
+
+class Shown:
+    """A result that prints as paragraphs and tables."""
+
+    def blocks(self) -> list[str | Sheet]:
+        raise NotImplementedError
+
+    def __rich_console__(self, console: Console, options: Any) -> Iterator[Any]:
+        for place, block in enumerate(self.blocks()):
+            if place:
+                yield Text()
+            if isinstance(block, Verbatim):
+                yield Segment(block + "\n")
+                continue
+            if isinstance(block, str):
+                yield Text(block)
+                continue
+            if block.title:
+                yield Text(block.title, style="bold")
+            yield block.to_rich()
+
+    def __repr__(self) -> str:
+        text = io.StringIO()
+        Console(file=text, width=110, force_jupyter=False, color_system=None).print(
+            self, crop=False
+        )
+        plain = text.getvalue().replace("─", "-")  # Windows' encodings have no box drawing
+        return "\n".join(line.rstrip() for line in plain.splitlines())
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            f"<p>{html.escape(block)}</p>" if isinstance(block, str) else block.to_html()
+            for block in self.blocks()
+        )
+
+
+def _digits(estimate: Estimate, scale: float) -> int:
+    """Decimal places that show the interval's half-width to two figures."""
+    reach = estimate.half_width * scale
+    return min(max(1 - math.floor(math.log10(reach)), 0), 5) if reach > 0 else 2
+
+
+def with_interval(estimate: Estimate, share: bool = False) -> tuple[str, str]:
+    """The mean, and the interval, as text."""
+    if math.isnan(estimate.mean):
+        return "none", ""
+    scale, unit = (100, "%") if share else (1, "")
+    digits = _digits(estimate, scale)
+    mean, low, high = (
+        f"{part * scale:z.{digits}f}" for part in (estimate.mean, estimate.low, estimate.high)
+    )
+    return mean + unit, f"{low} to {high}{unit}"
+
+
+def plus_minus(estimate: Estimate, share: bool = False, like: Estimate | None = None) -> str:
+    """The compact form, with the interval's longer arm; to the decimal places of `like`."""
+    if math.isnan(estimate.mean):
+        return "none"
+    scale = 100 if share else 1
+    digits = min(_digits(like or estimate, scale), 2)
+    reach = math.ceil(estimate.half_width * scale * 10**digits) / 10**digits
+    return f"{estimate.mean * scale:z.{digits}f} ±{reach:.{digits}f}"

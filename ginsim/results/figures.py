@@ -1,0 +1,130 @@
+"""Estimates from tallies: of one cell, of two that are paired, and of any sum over many."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ginsim.engine.state import Array
+from ginsim.results import columns, statistics
+from ginsim.results.cell import Cell
+from ginsim.results.metrics import Metric, contested, group_metrics_of, metrics_of
+from ginsim.results.statistics import LEVEL, Estimate, Ratio
+from ginsim.results.tallies import SHARE, By, Key, Tallies, crossed
+
+Grouped = dict[Key, dict[str, Estimate]]
+
+_FEWEST_PAIRED = 30  # trials in a group, below which Student's interval is not to be trusted
+
+
+@dataclass(frozen=True)
+class Figures:
+    """One cell's."""
+
+    cell: Cell
+    tallies: Tallies
+    level: float = LEVEL
+
+    def metrics(self, by: By = ()) -> dict[str, Metric]:
+        """Those that were tallied. A folder lacks any that are newer than it."""
+        declared, held = (group_metrics_of if by else metrics_of)(self.cell), self.tallies.own[by]
+        return {name: metric for name, metric in declared.items() if name in held.names}
+
+    def ratios(self, by: By = (), key: Key = ()) -> dict[str, Ratio]:
+        rows = self.tallies.own[by].rows(key)
+        if by:  # a trial with no round in the group still counts towards its share
+            trials, _, all_rounds, _, _, all_squares = self.tallies.own[()].rows()["turns"]
+            _, _, rounds, _, _, squares = rows["turns"]
+            rows[SHARE] = [trials, rounds, all_rounds, squares, rows[SHARE][4], all_squares]
+        return {
+            name: Ratio.from_sums(total, base, squares, products, base_squares, trials)
+            for name, (trials, total, base, squares, products, base_squares) in rows.items()
+        }
+
+    def estimate(self, name: str) -> Estimate:
+        return self._estimate(metrics_of(self.cell)[name], self.ratios()[name])
+
+    def _estimate(self, metric: Metric, ratio: Ratio) -> Estimate:
+        if not metric.is_share:
+            return statistics.scaled(statistics.mean(ratio, metric.event, self.level), metric.scale)
+        estimate = statistics.scaled(statistics.share(ratio, self.level), metric.scale)
+        return dataclasses.replace(estimate, high=1.0) if estimate.high > 1 else estimate
+
+    def estimates(self, by: By = ()) -> Grouped:
+        """For each group in order, its `share` of the rounds and each metric. () is the whole."""
+        metrics, found = self.metrics(by), {}
+        for key in sorted(self.tallies.own[by].groups, key=lambda k: [*map(_order, by, k)]):
+            ratios = self.ratios(by, key)
+            found[key] = {SHARE: statistics.share(ratios[SHARE])} if by else {}
+            found[key] |= {name: self._estimate(m, ratios[name]) for name, m in metrics.items()}
+        return found
+
+    def p_value(self, by: str) -> float:
+        """Two-sided, for neither of two sides being ahead by "win_rate", or by "margin"."""
+        ratio = self.ratios()[contested(self.cell, by)]
+        if by == "win_rate":
+            return statistics.even_p_value(ratio, self.level)
+        margin = self.estimate(contested(self.cell, by))
+        return statistics.p_value(margin.mean, margin.error, ratio.trials)
+
+    def paired_with(self, other: "Figures", place: int, by: By, key: Key) -> dict[str, Estimate]:
+        """Each metric less that of the cell at `place`, where their covariance is known."""
+        cross = self.tallies.cross.get(by)
+        if cross is None or key not in cross.groups or key not in other.tallies.own[by].groups:
+            return {}
+        products, theirs = cross.rows(key), other.metrics(by)
+        ones, twos, found = self.ratios(by, key), other.ratios(by, key), {}
+        for name, metric in self.metrics(by).items():
+            if name not in theirs or crossed(name, place) not in products:
+                continue
+            one, two = ones[name], twos[name]
+            if (
+                not one.base
+                or not two.base
+                or (by and min(one.trials, two.trials) < _FEWEST_PAIRED)
+            ):
+                continue
+            shared = statistics.co_residuals(products[crossed(name, place)], one.parts, two.parts)
+            # Scales differ only when the cells seat different numbers of players.
+            mine, yours = metric.scale / one.base, theirs[name].scale / two.base
+            residuals = (
+                one.residuals * mine**2 - 2 * shared * mine * yours + two.residuals * yours**2
+            )
+            event = max(metric.event, theirs[name].event, 1) * (max(mine, yours) if by else mine)
+            trials = min(one.trials, two.trials)
+            error = statistics.standard_error(max(residuals, 0.0), trials, event)
+            gap = one.value * metric.scale - two.value * theirs[name].scale
+            found[name] = statistics.student(gap, error, trials, one.base)
+        return found
+
+
+def _order(name: str, label: Any) -> tuple[bool, str, Any]:
+    """Sorts categories in their own order, and what is missing last."""
+    if label in columns.CATEGORIES.get(name, ()):
+        return False, "", columns.CATEGORIES[name].index(label)
+    kind = "" if isinstance(label, int | float) else type(label).__name__  # a user's may be mixed
+    return (True, "", 0) if label is None else (False, kind, label)
+
+
+class Joint:
+    """One metric in every cell of a plan that crosses them all, which play the same deals.
+
+    A rating, or an average over opponents, is nearly a weighted sum of the cells' totals.
+    """
+
+    def __init__(self, name: str, tallies: Sequence[Tallies]) -> None:
+        own = np.array([each.own[()].rows()[name] for each in tallies], np.float64)
+        self.trials, self.totals, self.bases = int(own[0, 0]), own[:, 1], own[:, 2]
+        self._products = np.empty((4, len(own), len(own)))
+        for place, each in enumerate(tallies):
+            earlier = each.cross[()].groups[()] if place else np.empty((0, 4))
+            self._products[:, place, : place + 1] = np.vstack([earlier, own[place, [3, 4, 4, 5]]]).T
+            self._products[:, :place, place] = earlier.T[[0, 2, 1, 3]]
+
+    def residuals(self, rates: Array) -> Array:
+        """Between each two cells, the summed products of `total - rate * base`, about its mean."""
+        left = self.totals - rates * self.bases
+        products = statistics.co_residuals(self._products, (rates[:, None], 1), (rates, 1))
+        return products - np.outer(left, left) / self.trials

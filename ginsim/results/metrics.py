@@ -1,0 +1,143 @@
+"""The metrics. To add one, add it here: it is then tallied, stored, paired and shown by its name.
+
+A metric is a ratio of two totals over the rounds, or over the games. Each row adds `weight` of its
+ending, times its `amount` if there is one, to the total; and 1 to the base if it is `among` those
+that count. A name must keep its meaning, since stored sums are found by it.
+"""
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from ginsim.engine.state import NOBODY, OUTCOMES, Array
+from ginsim.results.cell import Cell
+from ginsim.results.columns import Facts
+
+Source = Literal["rounds", "games"]
+Amount = Callable[[Facts], Array]
+
+
+class Ending(NamedTuple):
+    """Of many rounds at once, as arrays. A game has only a winner."""
+
+    outcome: Array  # a place in OUTCOMES
+    winner: Array
+    first_won: Array
+
+    @property
+    def side(self) -> Array:
+        """1 if an even player won and -1 if an odd one did: the sides of two, or of partners."""
+        return (self.winner != NOBODY) * (1 - 2 * (self.winner % 2))
+
+
+Weight = Callable[[Ending], Array | int]
+
+
+def _always(_: Ending) -> int:
+    return 1
+
+
+def _decided(ending: Ending) -> Array:
+    return ending.winner != NOBODY
+
+
+@dataclass(frozen=True)
+class Metric:
+    title: str
+    weight: Weight = _always
+    amount: Amount | None = None
+    among: Weight = _always
+    event: float = 0  # what one unusual row adds to the total; 0 for a share
+    scale: float = 1
+    source: Source = "rounds"
+
+    @property
+    def is_share(self) -> bool:
+        return self.event == 0
+
+
+@functools.cache
+def _column(name: str) -> Amount:
+    return lambda facts: facts(name)
+
+
+def _lead(facts: Facts) -> Array:
+    return facts("total_0") - facts("total_1")
+
+
+def _declared(cell: Cell) -> Iterator[tuple[str, Metric]]:
+    """In the order of a summary. A player's own figures end in the player's number."""
+    rules, others = cell.rules, cell.rules.players_in_round - 1
+    big_round = others * 30 + max(rules.gin_bonus, rules.undercut_bonus)
+    big_round *= 2 if rules.spade_double else 1
+    in_points = functools.partial(Metric, amount=_column("points"), event=big_round)
+    of_games = functools.partial(Metric, source="games")
+    # A partner sits at one of a round's two tables.
+    a_round = cell.tables
+
+    yield "turns", Metric("turns a round", amount=_column("turns"), event=20)
+    yield "points", in_points("points a round")
+    for name in OUTCOMES:
+        yield f"{name}_rate", Metric(name.replace("_", " "), _ends_in(name))
+    title = "first player's share of decided rounds"
+    yield "first_win_rate", Metric(title, lambda end: end.first_won, among=_decided)
+    title = "first player's edge, points a round"
+    yield "first_edge", in_points(title, lambda e: (others + 1) * e.first_won - 1, scale=1 / others)
+    for player in range(rules.player_count):
+        wins = _won_by(player)
+        yield f"round_win_rate_{player}", Metric("rounds won", wins, scale=a_round)
+        yield f"points_per_round_{player}", in_points("points a round", wins, scale=a_round)
+        if cell.plays_games:
+            side = _won_by(player, player ^ 2) if cell.tables > 1 else wins
+            yield f"game_win_rate_{player}", of_games("games won", side)
+    if cell.plays_games:
+        yield "rounds_per_game", of_games("rounds a game", amount=_column("rounds"), event=10)
+        yield "unfinished_rate", of_games("unfinished games", _won_by(NOBODY))
+    if rules.has_two_sides:
+        yield "round_share", Metric("decided rounds won", _won_by(0, 2), among=_decided)
+        yield "margin", in_points("margin, points a round", lambda end: end.side, scale=a_round)
+        for kind in ("knock", "gin", "undercut"):
+            yield f"margin_{kind}", in_points(f"margin from {kind}s", _side_in(kind), scale=a_round)
+    if rules.has_two_sides and cell.plays_games:
+        big_game = rules.target + rules.game_bonus + 4 * rules.box_bonus + big_round
+        yield "game_share", of_games("decided games won", _won_by(0, 2), among=_decided)
+        yield "game_margin", of_games("margin, points a game", amount=_lead, event=big_game)
+    for name, player, slot in cell.counters:
+        title = f"{cell.players[player].counters[slot]}, times a round"
+        yield name, Metric(title, amount=_column(name), event=1, scale=a_round)
+
+
+def _ends_in(outcome: str) -> Weight:
+    return lambda end: end.outcome == OUTCOMES.index(outcome)
+
+
+def _won_by(*players: int) -> Weight:
+    return lambda end: sum(end.winner == player for player in players)
+
+
+def _side_in(kind: str) -> Weight:
+    outcomes = [place for place, name in enumerate(OUTCOMES) if name in (kind, f"big_{kind}")]
+    return lambda end: end.side * sum(end.outcome == each for each in outcomes)
+
+
+@functools.lru_cache(maxsize=256)
+def metrics_of(cell: Cell) -> dict[str, Metric]:
+    return dict(_declared(cell))
+
+
+@functools.lru_cache(maxsize=256)
+def group_metrics_of(cell: Cell) -> dict[str, Metric]:
+    """Those of a group of rounds. With partners a group holds tables, not whole rounds."""
+    return {
+        name: replace(metric, scale=1) if cell.tables > 1 else metric
+        for name, metric in metrics_of(cell).items()
+        if metric.source == "rounds"
+    }
+
+
+def contested(cell: Cell, by: str) -> str:
+    """The metric that settles a contest of two sides by "win_rate" or by "margin"."""
+    if cell.plays_games:
+        return "game_share" if by == "win_rate" else "game_margin"
+    return "round_share" if by == "win_rate" else "margin"

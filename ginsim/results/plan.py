@@ -1,0 +1,79 @@
+"""An experiment as data.
+
+Every experiment is some cells played on the same trials, so one runner, one stored format and
+one way of resuming serve them all.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, about, quoted
+from ginsim.results import columns
+from ginsim.results.batch import Batch
+from ginsim.results.cell import Cell
+from ginsim.results.tallies import By, Tallies
+from ginsim.results.tallying import Tallier
+
+
+@dataclass(frozen=True)
+class Plan:
+    kind: str  # a name in experiments/kinds.py
+    spec: dict[str, Any]  # the fields of that kind's own Spec, which nothing below it reads
+    cells: tuple[Cell, ...]
+    trials: int
+    by: tuple[By, ...] = ()  # the groupings to tally
+    baseline: int | None = None  # the cell that the others are paired with
+    joint: str | None = None  # or else a metric in which every cell is paired with every other
+    turns: bool = False  # keep a row for each turn
+
+    def without_strategies(self) -> "Plan":
+        return replace(self, cells=tuple(cell.seated_with(()) for cell in self.cells))
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"cells": [cell.to_dict() for cell in self.cells]}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Plan":
+        fields = dict(stored)
+        fields["cells"] = tuple(map(Cell.from_dict, stored["cells"]))
+        fields["by"] = tuple(map(tuple, stored["by"]))
+        return cls(**fields)
+
+    def talliers(self) -> list[Tallier]:
+        baseline = None if self.baseline is None else (self.baseline, self.cells[self.baseline])
+        return [
+            Tallier(cell, None if place == self.baseline else baseline)
+            for place, cell in enumerate(self.cells)
+        ]
+
+
+@about("by")
+def read_by(cell: Cell, by: str | Sequence[str] | None) -> By:
+    """The columns to group by, checked."""
+    names = split_by(by)
+    return tuple(values.choice("column", name, columns.fact_names(cell)) for name in names)
+
+
+def split_by(by: str | Sequence[str] | None) -> By:
+    if values.is_pandas(by, 1) and len(by) > 3:  # type: ignore[arg-type]
+        raise InputError(
+            'by takes the names of columns: add this one first, as in run.rounds["mine"] = ..., '
+            'and then pass by="mine"'
+        )
+    names = tuple(values.names("by", by))
+    if len(set(names)) < len(names) or len(names) > 3:
+        raise InputError(f"group by up to three different columns, not {quoted(list(names))}")
+    return names
+
+
+@dataclass
+class Chunk:
+    """Trials `begin` up to `end`, of every cell. `batches` is empty unless rows are wanted."""
+
+    begin: int
+    end: int
+    tallies: list[Tallies]
+    batches: list[Batch]
+    seconds: float

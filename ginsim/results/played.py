@@ -1,0 +1,27 @@
+"""What playing a plan leaves, from which every result is derived."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ginsim.results.plan import Plan
+from ginsim.results.rows import Rows
+from ginsim.results.tallies import Tallies
+
+
+@dataclass
+class Played:
+    """A plan, as far as it has been played: its first `trials` trials."""
+
+    plan: Plan
+    tallies: list[Tallies]
+    trials: int = 0
+    seconds: float = 0.0
+    rows: Rows | None = None
+    interrupted: bool = False
+    folder: Path | None = None  # where it is stored
+
+    @property
+    def size(self) -> str:
+        cell = self.plan.cells[0]
+        count = self.trials * cell.seatings * len(self.plan.cells)
+        return f"{count:,} {'games' if cell.plays_games else 'rounds'}"

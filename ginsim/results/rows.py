@@ -1,0 +1,116 @@
+"""Where the rows of a result are kept."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from ginsim.core.machine import free_memory as free_memory
+from ginsim.inputs.errors import InputError
+from ginsim.results import columns
+from ginsim.results.cell import Cell
+from ginsim.results.columns import Columns
+from ginsim.results.plan import Chunk, Plan
+
+_ROWS_A_PIECE = 1 << 20
+_TRIALS_TO_PROJECT_FROM = 500
+_LEAST_BYTES_A_ROUND = 32
+
+
+class Rows(Protocol):
+    def frame(self, table: str) -> Any:
+        """The whole of "rounds", "games" or "turns", only to be read."""
+
+    def users_frame(self, table: str) -> Any:
+        """The same, where no change to it reaches the rows."""
+
+    def pieces(self, table: str) -> Iterator[Any]:
+        """The same as frames of whole trials, each small enough for memory."""
+
+
+def require_memory(needed: float, held: float = 0) -> None:
+    free = free_memory() + held
+    if needed > 0.9 * free:
+        raise InputError(
+            f"keeping every row needs {needed / 1e9:,.1f} GB or more, and {free / 1e9:,.1f} GB is "
+            'free: pass keep=False for the estimates alone, or out="folder" to write rows to disk'
+        )
+
+
+class MemoryRows:
+    """The rows of one cell, in columns sized for the whole run, so that none is held twice."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._cell = plan, plan.cells[0]
+        self._columns: dict[str, Columns] = {}
+        self._lengths: dict[str, int] = {}
+        self._frames: dict[str, Any] = {}
+        rows = plan.trials * self._cell.seatings * self._cell.tables
+        require_memory(rows * _LEAST_BYTES_A_ROUND)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Unpickled, our frames would share memory with the user's, and pandas would not know.
+        return vars(self) | {"_frames": {}}
+
+    def add(self, chunk: Chunk) -> None:
+        first_round = self._lengths.get("rounds", 0) // self._cell.tables
+        tables = columns.table_columns(self._cell, chunk.batches[0], first_round, self._plan.turns)
+        ends = {name: self._lengths.get(name, 0) + length(new) for name, new in tables.items()}
+        if any(end > length(self._columns.get(name, {})) for name, end in ends.items()):
+            self._grow(tables, ends, chunk.end)
+        for table, new in tables.items():
+            for name, column in new.items():
+                self._columns[table][name][ends[table] - len(column) : ends[table]] = column
+        self._lengths = ends
+
+    def _grow(self, tables: dict[str, Columns], ends: dict[str, int], done: int) -> None:
+        ahead = self._plan.trials / done if done >= _TRIALS_TO_PROJECT_FROM else 4
+        widths = {table: sum(c.itemsize for c in new.values()) + 2 for table, new in tables.items()}
+        held = sum(ends[table] * widths[table] for table in tables)
+        require_memory(held * ahead, held)
+        for table, new in tables.items():
+            kept, used = self._columns.setdefault(table, {}), self._lengths.get(table, 0)
+            for name, column in new.items():
+                # Pages that are never written cost nothing, so the margin is free.
+                larger = np.empty(int(ends[table] * ahead * 1.2), column.dtype)
+                larger[:used] = kept.get(name, column)[:used]
+                kept[name] = larger
+
+    def _filled(self, table: str) -> Columns:
+        return {name: kept[: self._lengths[table]] for name, kept in self._columns[table].items()}
+
+    def frame(self, table: str) -> Any:
+        if table not in self._frames:
+            self._frames[table] = columns.to_frame(self._cell, self._filled(table))
+        return self._frames[table]
+
+    def users_frame(self, table: str) -> Any:
+        # While our own frame lives, pandas copies a column before the first write to it.
+        return self.frame(table).copy(deep=not _copies_on_write())
+
+    def pieces(self, table: str) -> Iterator[Any]:
+        frame = self.frame(table)
+        return (frame.iloc[span] for span in _trial_spans(self._cell, frame))
+
+    def column_pieces(self, table: str) -> Iterator[Columns]:
+        """The pieces as the engine's columns."""
+        if table in self._columns:
+            filled = self._filled(table)
+            for span in _trial_spans(self._cell, filled):
+                yield {name: column[span] for name, column in filled.items()}
+
+
+def _copies_on_write() -> bool:
+    return int(pd.__version__.partition(".")[0]) >= 3 or pd.options.mode.copy_on_write is True
+
+
+def _trial_spans(cell: Cell, table: Any) -> Iterator[slice]:
+    numbers = np.asarray(table["game" if cell.plays_games else "round"])
+    firsts = numbers[::_ROWS_A_PIECE] // cell.seatings * cell.seatings
+    starts = np.unique(np.searchsorted(numbers, firsts))
+    return map(slice, starts, [*starts[1:], len(numbers)])
+
+
+def length(table: Columns) -> int:
+    return len(next(iter(table.values()), ()))

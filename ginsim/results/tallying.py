@@ -1,0 +1,247 @@
+"""From a cell's rows to its tallies."""
+
+import functools
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ginsim.engine.state import MAX_PLAYERS, OUTCOMES, Array
+from ginsim.results import columns, summing
+from ginsim.results.cell import Cell
+from ginsim.results.columns import Facts, Sources
+from ginsim.results.metrics import Amount, Ending, Metric, metrics_of
+from ginsim.results.summing import CROSSED, TRIALS, WIDTH
+from ginsim.results.tallies import SHARE, By, Key, Sums, Tallies, crossed
+
+_EXACT_FLOATS = 2**53  # floats hold every whole number below this
+_MOST_CODES = 1024  # that a column may span, and be its own group numbers
+_NO_GROUPS = np.empty(0, np.int64)
+
+# Every way to end, in the order of the numbers that `_endings` gives them.
+_outcome, _winner, _first_won = np.indices((len(OUTCOMES), MAX_PLAYERS + 1, 2)).reshape(3, -1)
+_EVERY_ENDING = Ending(_outcome, _winner - 1, _first_won == 1)
+
+
+def _endings(facts: Facts, source: str) -> Array:
+    winner = facts("winner").astype(np.int8)
+    if source == "games":
+        return 2 * winner + 2
+    return (facts("outcome") * (MAX_PLAYERS + 1) + winner + 1) * 2 + (winner == facts("first"))
+
+
+class Split(NamedTuple):
+    """The group of each of a cell's rounds, followed by those of its baseline's if it has one."""
+
+    by: By
+    groups: Array
+    size: int
+    key_of: Callable[[int], Key]
+
+
+WHOLE = Split((), _NO_GROUPS, 1, lambda _: ())
+
+
+def split(by: By, codes: Sequence[Array], label: Callable[[str, int], Any]) -> Split:
+    """By columns of whole numbers, whose values have the names that `label` gives."""
+    low, high = int(codes[0].min()), int(codes[0].max())
+    if len(by) == 1 and high - low < _MOST_CODES:
+        groups = codes[0].astype(np.int64) - low
+        return Split(by, groups, high - low + 1, lambda group: (label(by[0], low + group),))
+    groups = np.zeros(len(codes[0]), np.int64)
+    for column in codes:
+        coded, distinct = pd.factorize(column)
+        groups = pd.factorize(groups * len(distinct) + coded)[0]
+    example = np.empty(groups.max() + 1, np.int64)
+    example[groups] = np.arange(len(groups))
+
+    def key_of(group: int) -> Key:
+        return tuple(label(n, int(c[example[group]])) for n, c in zip(by, codes, strict=True))
+
+    return Split(by, groups, len(example), key_of)
+
+
+class _Side:
+    """Up to WIDTH metrics of one source, which read two amounts at most, as the kernel wants."""
+
+    def __init__(self, metrics: Sequence[Metric | None]) -> None:
+        self.metrics = metrics
+        self.amounts: list[Amount] = [*dict.fromkeys(m.amount for m in metrics if m and m.amount)]
+        weights = np.zeros((len(_outcome), summing.WEIGHTS, WIDTH))
+        for lane, metric in enumerate(metrics):
+            if metric:
+                part = 1 + self.amounts.index(metric.amount) if metric.amount else 0
+                weights[:, part, lane] = metric.weight(_EVERY_ENDING)
+                weights[:, -1, lane] = metric.among(_EVERY_ENDING)
+        self.weights = _shared(weights.tobytes())
+
+    def rows(self, facts: Facts, endings: Array, groups: Array) -> summing.Rows:
+        amounts = np.zeros((2, len(endings)), np.int32)
+        for place, amount in enumerate(self.amounts):
+            amounts[place] = amount(facts)
+        number = np.ascontiguousarray(facts("number"))
+        return summing.Rows(number, endings, amounts, self.weights, groups)
+
+
+@functools.lru_cache(maxsize=64)
+def _shared(weights: bytes) -> Array:
+    """One copy for the thousands of cells of a sweep."""
+    return np.frombuffer(weights)
+
+
+_NO_ROWS = _Side([]).rows(lambda _: _NO_GROUPS, np.empty(0, np.int8), _NO_GROUPS)
+
+
+class _Pass(NamedTuple):
+    source: str
+    names: tuple[str, ...]
+    mine: _Side
+    theirs: _Side  # the baseline's metrics of the same names
+
+
+class Tallier:
+    """Tallies a cell's rows. With a `baseline`, its number and itself, it pairs them too."""
+
+    def __init__(self, cell: Cell, baseline: tuple[int, Cell] | None = None) -> None:
+        self._mirrored = int(cell.mirrored)
+        mine, theirs = metrics_of(cell), metrics_of(baseline[1]) if baseline else {}
+        self._crossed = {name: crossed(name, baseline[0]) for name in theirs if baseline}
+        self._passes = [
+            _Pass(
+                mine[names[0]].source, names, *(_Side([*map(m.get, names)]) for m in (mine, theirs))
+            )
+            for names in _in_passes(mine)
+        ]
+        summing.add_sums(
+            _NO_ROWS, _NO_ROWS, 0, np.empty((0, 0, 0)), *[np.empty((2, 0), np.int64)] * 2
+        )
+
+    def in_play(self, sides: Sequence[Sources], groupings: Sequence[By]) -> Tallies:
+        """The whole, and these groupings by ginsim's own columns."""
+
+        def column(name: str) -> Array:
+            return np.concatenate([side["rounds"](name) for side in sides])
+
+        splits = (split(by, list(map(column, by)), columns.label) for by in groupings)
+        return self.tally(sides, [WHOLE, *splits])
+
+    def tally(self, sides: Sequence[Sources], splits: Sequence[Split]) -> Tallies:
+        """Of the cell's rows, and the baseline's of the same trials if it has one."""
+        read = {
+            source: [(side[source], _endings(side[source], source)) for side in sides]
+            for source in sides[0]
+        }
+        tallies = Tallies()
+        for each in splits:
+            passes = [p for p in self._passes if p.source in (["rounds"] if each.by else read)]
+            sums = [self._sum(one, read[one.source], each) for one in passes]
+            met = np.flatnonzero(sums[0][:, 0, TRIALS])
+            keys = [each.key_of(group) for group in met.tolist()]
+            names = [name for one in passes for name in one.names]
+            lanes = np.hstack([s[met, : len(p.names)] for s, p in zip(sums, passes, strict=True)])
+            lanes[:, :, TRIALS] = sums[0][met, :1, TRIALS]
+            if len(sides) > 1:
+                paired = [lane for lane, name in enumerate(names) if name in self._crossed]
+                cross = dict(zip(keys, lanes[:, paired, CROSSED:], strict=True))
+                tallies.cross[each.by] = Sums(tuple(self._crossed[names[n]] for n in paired), cross)
+            own = lanes[:, :, :CROSSED]
+            if each.by:
+                share = np.zeros_like(own[:, :1])
+                share[:, 0, summing.PRODUCTS] = sums[0][met, 1, TRIALS]
+                names, own = [*names, SHARE], np.hstack([own, share])
+            tallies.own[each.by] = Sums(tuple(names), dict(zip(keys, own, strict=True)))
+        return tallies
+
+    def _sum(self, one: _Pass, sides: list[tuple[Facts, Array]], within: Split) -> Array:
+        """The kernel's sums in whole numbers, by group, metric and part."""
+        count = len(sides[0][1])
+        groups = (within.groups[:count], within.groups[count:])
+        both = list(zip((one.mine, one.theirs), sides, groups, strict=False))
+        rows = [side.rows(*read, group) for side, read, group in both]
+        sums = np.zeros((within.size, summing.PARTS, WIDTH))
+        latest = np.full((2, within.size), -1, np.int64)
+        following = np.empty((2, max(len(each.number) for each in rows)), np.int64)
+        summing.add_sums(rows[0], [*rows, _NO_ROWS][1], self._mirrored, sums, latest, following)
+        # No partial sum exceeds the sums of squares, which a pair's other side may hold alone.
+        if np.abs(sums).max() < _EXACT_FLOATS / 64:
+            return sums.astype(np.int64).transpose(0, 2, 1)
+        exact = np.vectorize(int, [object])(sums).transpose(0, 2, 1)
+        for lane in range(len(one.names)):
+            metrics = [side.metrics[lane] for side, _, _ in both]
+            by_sample = [
+                _by_sample(metric, read[0], each, self._mirrored)
+                for metric, (_, read, _), each in zip(metrics, both, rows, strict=True)
+                if metric
+            ]
+            _multiply_exactly(by_sample, exact[:, lane])
+        return exact
+
+
+def _in_passes(metrics: Mapping[str, Metric]) -> list[tuple[str, ...]]:
+    passes: list[list[str]] = []
+    for name, metric in metrics.items():
+        for names in passes:
+            amounts = {metrics[each].amount for each in (*names, name)} - {None}
+            if (
+                metrics[names[0]].source == metric.source
+                and len(amounts) < 3
+                and len(names) < WIDTH
+            ):
+                names.append(name)
+                break
+        else:
+            passes.append([name])
+    return list(map(tuple, passes))
+
+
+def by_row(metric: Metric, facts: Facts) -> tuple[Array, Array]:
+    """What each row adds to the total and to the base."""
+    endings = _endings(facts, metric.source)
+    weight, among = (
+        np.broadcast_to(each(_EVERY_ENDING), _outcome.shape).astype(np.int64)[endings]
+        for each in (metric.weight, metric.among)
+    )
+    return weight * metric.amount(facts) if metric.amount else weight, among
+
+
+def _by_sample(metric: Metric, facts: Facts, rows: summing.Rows, mirrored: int) -> Any:
+    """The total and the base of each trial in each group, as Python's integers."""
+    keys = [rows.group if len(rows.group) else 0 * rows.number, rows.number >> mirrored]
+    frame = pd.DataFrame(dict(zip(("total", "base"), by_row(metric, facts), strict=True)))
+    return frame.groupby(keys).sum().astype(object)
+
+
+def _multiply_exactly(by_sample: list[Any], sums: Array) -> None:
+    """The slow way, for the rare chunk whose products floats cannot hold."""
+    mine = by_sample[0]
+    pairs = [(mine[a], mine[b]) for a, b in itertools.combinations_with_replacement(mine, 2)]
+    for theirs in by_sample[1:]:
+        theirs = theirs.reindex(mine.index, fill_value=0)
+        pairs += [(mine[a], theirs[b]) for a, b in itertools.product(mine, repeat=2)]
+    for part, (one, other) in enumerate(pairs, summing.SQUARES):
+        summed = (one * other).groupby(level=0).sum()
+        sums[summed.index, part] = summed.to_numpy()
+
+
+def cross_all(name: str, by_trial: Sequence[Array], tallies: Sequence[Tallies]) -> None:
+    """Gives each cell's tallies one metric's products with every earlier cell.
+
+    `by_trial` has each cell's totals, and then its bases.
+    """
+    matrix = np.array(by_trial, np.float64)
+    products = matrix @ matrix.T
+    if products.diagonal().max() < _EXACT_FLOATS:
+        products = products.astype(np.int64)
+    else:
+        products = np.array(by_trial, object) @ np.array(by_trial, object).T
+    set_crosses(name, products, tallies)
+
+
+def set_crosses(name: str, products: Array, tallies: Sequence[Tallies]) -> None:
+    count = len(tallies)
+    pairs = products.reshape(count, 2, count, 2).transpose(0, 2, 1, 3).reshape(count, count, 4)
+    names = tuple(crossed(name, other) for other in range(count))
+    for place, each in enumerate(tallies[1:], 1):
+        each.cross[()] = Sums(names[:place], {(): pairs[place, :place]})

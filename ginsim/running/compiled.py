@@ -1,0 +1,193 @@
+"""Where Python meets the engine: a cell made ready, and its trials played into arrays."""
+
+import functools
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
+
+from ginsim.authoring import parameters
+from ginsim.authoring.callbacks import Fault, ask_python
+from ginsim.authoring.counters import CountingView
+from ginsim.authoring.entries import entry_for, specialised_loop
+from ginsim.core.rng import branch
+from ginsim.engine import abreast, state, steps
+from ginsim.engine.game import deal_first_round
+from ginsim.engine.in_order import play_in_order
+from ginsim.engine.state import DECISIONS, Array, Record, blank
+from ginsim.engine.table import Tables, new_table
+from ginsim.engine.view import View
+from ginsim.engine.view_type import counter_key
+from ginsim.inputs.errors import StrategyError
+from ginsim.results.batch import Batch
+from ginsim.results.cell import Cell
+
+_ROWS_AT_ONCE = 1 << 18
+
+Ask = Callable[[int, int, View], int]  # from a player, a question and the view, to the answer
+
+
+class Abandoned(Exception):
+    """The run was stopped before this chunk ended."""
+
+
+class CompiledCell:
+    """A cell with its strategies compiled. Any number of threads may play its trials at once."""
+
+    def __init__(self, cell: Cell, *, trace: bool = False, specialise: bool = False) -> None:
+        self.cell = cell
+        self._trace = trace
+        self._rows_a_trial = float(cell.seatings * cell.tables)
+        self._rows_a_trial *= 12 if cell.plays_games else 1
+        self._packed: list[Array] = []  # the cell holds only their addresses
+        self._record = self._seat_strategies()
+        self._table = new_table(cell.rules)
+        for player, notebook in zip(cell.players, self._table["notebooks"], strict=False):
+            notebook["counter_keys"][: len(player.counters)] = [*map(counter_key, player.counters)]
+        self._abreast: Any = None
+        if all(strategy.compiled for strategy in cell.strategies) and not trace:
+            self._abreast = specialised_loop(cell.strategies) if specialise else abreast.play_any
+        self.play(0, 0)  # compiles the loop
+
+    def _seat_strategies(self) -> Record:
+        record = _cell_record(self.cell)
+        for player, strategy in enumerate(self.cell.strategies):
+            for question, decision in enumerate(strategy.decisions):
+                if decision.compiled:
+                    self._packed.append(parameters.pack(strategy.values_for(decision)))
+                    record["entries"][player, question] = entry_for(strategy, question).address
+                    record["parameters"][player, question] = self._packed[-1].ctypes.data
+        return record
+
+    def _numbers(self, begin: int, end: int) -> range:
+        """The games, or loose rounds, of these trials."""
+        return range(begin * self.cell.seatings, end * self.cell.seatings)
+
+    def play(self, begin: int, end: int, stop: threading.Event | None = None) -> Batch:
+        """Plays the trials from `begin` up to `end`."""
+        cell, rows = self.cell, (end - begin) * self._rows_a_trial
+        rows = min(round(1.1 * rows + 64 if cell.plays_games else rows), _ROWS_AT_ONCE)
+        parts = []
+        for part in (self._deals_abreast if self._abreast else self.deals)(begin, end, rows):
+            if stop and stop.is_set():
+                raise Abandoned
+            parts.append(part)
+        batch = Batch.join(parts)
+        if self._abreast and (cell.plays_games or cell.tables > 1):
+            batch.sort(self._numbers(begin, end))
+        if begin < end:
+            self._rows_a_trial = len(batch.rounds) / (end - begin)
+        return batch
+
+    def _deals_abreast(self, begin: int, end: int, rows: int) -> Iterator[Batch]:
+        numbers, queues = self._numbers(begin, end), blank(abreast.QUEUES)
+        tables = Tables(self._table, min(len(numbers), abreast.ABREAST))
+        for progress in _until_played(numbers):
+            room = Batch.empty(self.cell, rows)
+            outputs = (room.rounds, room.games, room.counts)
+            if not self._abreast(tables.addresses, queues, self._record, progress, *outputs):
+                for _ in self.deals(begin, end, rows):  # finds the first fault, and explains it
+                    pass
+                raise StrategyError(
+                    "a strategy raised or gave an illegal answer, and did not when asked again: "
+                    "draw random numbers only from the view"
+                )
+            yield room.filled(progress)
+
+    def deals(self, begin: int, end: int, rows: int) -> Iterator[Batch]:
+        """Plays the trials in order, in slices of `rows` rounds that may end within a game."""
+        table = Tables(self._table)[0]
+        answers: dict[int, list[tuple[int, int]]] = {}  # Python's in the latest game, and whose
+
+        def ask(player: int, question: int, view: View) -> int:
+            answer = ask_python(self.cell.strategies[player], question, view)
+            if (game := table["number"]) not in answers:
+                answers.clear()
+            answers.setdefault(game, []).append((player, answer))
+            return answer
+
+        try:
+            yield from self._in_order(table, self._numbers(begin, end), rows, ask)
+        except Fault as fault:
+            self._explain(table, fault, answers.get(table["number"], []))
+
+    def _in_order(self, table: Record, numbers: range, rows: int, ask: Ask) -> Iterator[Batch]:
+        views, cell = [CountingView(table, seat) for seat in table.seats], self.cell
+        for progress in _until_played(numbers):
+            room = Batch.empty(cell, rows + rows % cell.tables, self._trace)
+            play_on = functools.partial(
+                play_in_order, table, self._record, progress, *vars(room).values()
+            )
+            play_on(0)
+            while (phase := table["phase"]) != state.UNDEALT:
+                if phase == state.FAILED:
+                    raise Fault
+                player = int(table["mover"])
+                play_on(ask(player, steps.QUESTIONS.item(phase), views[player]))
+            yield room.filled(progress)
+
+    def _explain(self, table: Record, fault: Fault, answers: list[tuple[int, int]]) -> NoReturn:
+        """Raises the error for a strategy's fault, with the user's own line."""
+        cell, player = self.cell, int(table.mover)
+        strategy = self.cell.strategies[player]
+        question = table.question if table.phase == state.FAILED else steps.question(table)
+        if not fault.__cause__:
+            fault = self._fault_in_python(int(table.number), player, answers) or fault
+        vague = f"at {strategy.decisions[question].place} raised or gave an illegal answer"
+        unit = "game" if cell.plays_games else "round"
+        within = f", its round {table.deal}" if cell.plays_games else ""
+        raise StrategyError(
+            f"strategy {strategy.label!r} (player {player}): {DECISIONS[question]} "
+            f"{str(fault) or vague}. It happened in {unit} {table.number}{within} of seed "
+            f"{cell.seed}: --seed {cell.seed} --{unit}s {table.number + 1} shows it again"
+        ) from fault.__cause__
+
+    def _fault_in_python(
+        self, game: int, faulty: int, answers: list[tuple[int, int]]
+    ) -> Fault | None:
+        """Compiled code leaves no traceback, but Python plays the game the same way."""
+        lineup = list(self.cell.strategies)
+        lineup[faulty] = lineup[faulty].in_python()
+        # The others are not asked again, since one may be a person.
+        others = [answer for player, answer in reversed(answers) if player != faulty]
+
+        def ask(player: int, question: int, view: View) -> int:
+            if player == faulty:
+                return ask_python(lineup[faulty], question, view, find_line=True)
+            if not others:
+                raise Fault
+            return others.pop()
+
+        again = CompiledCell(self.cell.seated_with(lineup))
+        try:
+            list(again._in_order(Tables(self._table)[0], range(game, game + 1), 64, ask))
+        except Fault as fault:
+            return fault
+        return None
+
+
+def _cell_record(cell: Cell) -> Record:
+    """With no strategy seated."""
+    record = blank(state.CELL)
+    record["key"], record["upcards"] = branch(0, cell.seed), cell.upcards
+    record["mirrored"], record["plays_games"] = cell.mirrored, cell.plays_games
+    record["scores"][: len(cell.scores)] = cell.scores
+    record["counters"] = max(len(player.counters) for player in cell.players)
+    if cell.start:
+        cell.start.write(record.start, cell.rules)
+    return record
+
+
+def first_view(cell: Cell) -> View:
+    """What the first player to be asked anything sees."""
+    table = new_table(cell.rules)
+    deal_first_round(table, _cell_record(cell), 0)
+    return View(table, table.seats[table["mover"]])
+
+
+def _until_played(numbers: range) -> Iterator[Record]:
+    """The engine's record of progress, once and then for as long as any of the games is left."""
+    progress = blank(state.PROGRESS)
+    progress["number"], progress["end"] = numbers.start, numbers.stop
+    yield progress
+    while progress["number"] < numbers.stop or progress["in_play"]:
+        yield progress

@@ -1,0 +1,223 @@
+"""Playing a plan to its end, with progress and Ctrl-C."""
+
+import contextlib
+import dataclasses
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Protocol, TypedDict, Unpack
+
+from ginsim.core.signals import ctrl_c_sets, ending_as_ctrl_c
+from ginsim.inputs import values
+from ginsim.inputs.errors import Interrupted, unknown
+from ginsim.results.plan import Chunk, Plan
+from ginsim.results.played import Played
+from ginsim.results.player import Likeness
+from ginsim.results.rows import MemoryRows
+from ginsim.results.tallies import Tallies, added
+from ginsim.running import recheck
+from ginsim.running.cluster import Cluster, ClusterError
+from ginsim.running.work import Work
+from ginsim.running.workers import Feeder, Threads, Workers, read_threads
+from ginsim.storage.folder import Folder
+from ginsim.storage.history import HistoryWriter
+from ginsim.storage.manifest import Doubt
+from ginsim.storage.recorder import Recorder
+
+# Rounds a thread from which a line-up gets a loop of its own, which takes a second or two to
+# compile, and for built-ins is kept.
+SPECIALISE_FROM = 2_000_000
+_ROUNDS_A_GAME = 10
+_SWITCHES = ("progress", "specialise", "assume_unchanged")
+
+
+class Options(TypedDict, total=False):
+    """How to run an experiment. None of these changes its result."""
+
+    threads: int | None  # all cores by default
+    progress: bool | None  # by default, when stderr is a terminal
+    specialise: bool | None  # compile a loop for these strategies; by default, for long runs
+    out: str | os.PathLike[str] | None  # a folder to store the run in, or to resume it from
+    assume_unchanged: bool  # resume `out` though a strategy has changed, or may have
+    scheduler: str | None  # the address of a Dask scheduler whose workers are to play
+    client: Any  # or a distributed.Client of your own
+
+
+class Sink(Protocol):
+    def add(self, chunk: Chunk) -> None: ...
+
+
+# Given what has been played, how many trials to play in all before asking again.
+Goal = Callable[[Played], int]
+
+
+def play(
+    plan: Plan,
+    *,
+    keep: bool = False,
+    history: str | os.PathLike[str] | None = None,
+    goal: Goal | None = None,
+    **options: Unpack[Options],
+) -> Played:
+    """Plays the plan's trials, or up to `goal`. Ctrl-C returns early, with `interrupted` set.
+
+    With `out`, it goes on from what the folder holds, and the rows are there whatever `keep` is.
+    SIGTERM and SIGHUP stop it in the same way, and end the process once its files are whole.
+    """
+    options = read_options(options)
+    threads = read_threads(options.get("threads"))
+    played = Played(plan.without_strategies(), [Tallies() for _ in plan.cells])
+    assumed = bool(options.get("assume_unchanged"))
+    sinks: list[Sink] = []
+    with ending_as_ctrl_c(), contextlib.ExitStack() as last, contextlib.ExitStack() as stack:
+        folder = writer = recorder = None
+        if (out := options.get("out")) is not None:
+            folder = stack.enter_context(Folder(out, plan, True, tolerance(assumed)))
+            played = dataclasses.replace(folder.played(), plan=played.plan, interrupted=False)
+            if folder.doubt and played.trials and not assumed:
+                _settle(folder.doubt, folder.path, played, plan, threads, options)
+            if played.trials and options.get("progress") is not False:
+                state = "is finished, with" if folder.progress.finished else "resumes after"
+                print(f"The run in {folder.path} {state} {played.size}.", file=sys.stderr)
+            if folder.progress.finished and history is None:
+                return played
+        elif keep:
+            played.rows = rows = MemoryRows(played.plan)
+            sinks.append(rows)
+        if history is not None:
+            writer = HistoryWriter(history, played.plan.cells[0])
+            sinks.append(writer)
+        wants_rows = bool(sinks) or (folder is not None and folder.manifest.has_rows)
+        trace = plan.turns or history is not None
+        work = Work(plan, rows=wants_rows, trace=trace)
+        workers = _hire(work, threads, 0 if goal else plan.trials - played.trials, options, stack)
+        last.enter_context(ctrl_c_sets(work.stop))  # until the files are closed
+        if writer:
+            stack.enter_context(writer)
+        if folder and not folder.progress.finished:
+            recorder = Recorder(folder, played, workers.slots)
+            stack.callback(recorder.close)
+            sinks.append(recorder)
+        show = stack.enter_context(_progress_bar(plan, options.get("progress")))
+
+        feeder = Feeder(work, workers)
+        if writer and played.trials:  # a history starts from the first round
+            for chunk in feeder.chunks(0, played.trials):
+                writer.add(chunk)
+            if work.stop.is_set():
+                raise Interrupted
+        try:
+            _advance(played, feeder, goal, sinks, show)
+        except ClusterError:
+            if recorder:
+                recorder.finish(finished=False)
+            raise
+        if not played.trials:
+            raise Interrupted
+        if recorder:
+            recorder.finish(finished=not played.interrupted)
+    return played
+
+
+def read_options(options: Any) -> Options:
+    for name in options.keys() - Options.__annotations__.keys():
+        raise unknown("option", name, ["rounds", "games", "seed", *Options.__annotations__])
+    switches = [name for name in _SWITCHES if options.get(name) is not None]
+    return options | {name: values.switch(name, options[name]) for name in switches}
+
+
+def tolerance(assumed: bool) -> Likeness:
+    return Likeness.CHANGED if assumed else Likeness.IF_IT_PLAYS_ALIKE
+
+
+def _settle(
+    doubt: Doubt, folder: Path, played: Played, plan: Plan, threads: int, options: Options
+) -> None:
+    """Refuses the folder, unless these cells give all that it holds."""
+    if not recheck.begins_alike(played, doubt.place, plan.cells[doubt.place]):
+        raise doubt.refusal(folder)
+    if options.get("progress") is not False:
+        print(
+            f"Playing the {played.size} in {folder} again, to show that the strategies are "
+            "unchanged. --assume-unchanged skips this.",
+            file=sys.stderr,
+        )
+    work = Work(plan)
+    with contextlib.ExitStack() as stack:
+        workers = _hire(work, threads, played.trials, options, stack)
+        stack.enter_context(ctrl_c_sets(work.stop))
+        if not recheck.plays_alike(played, Feeder(work, workers)):
+            raise doubt.refusal(folder)
+
+
+def _advance(
+    played: Played,
+    feeder: Feeder,
+    goal: Goal | None,
+    sinks: list[Sink],
+    show: Callable[[int, int], None],
+) -> None:
+    started = time.perf_counter() - played.seconds
+    while not played.interrupted:
+        end = min(goal(played), played.plan.trials) if goal else played.plan.trials
+        if end <= played.trials:
+            break
+        for chunk in feeder.chunks(played.trials, end):
+            played.tallies = added(played.tallies, chunk.tallies)
+            played.trials, played.seconds = chunk.end, time.perf_counter() - started
+            for sink in sinks:
+                sink.add(chunk)
+            show(played.trials, end)
+        played.interrupted = played.trials < end
+
+
+def _hire(
+    work: Work, threads: int, trials: int, options: Options, stack: contextlib.ExitStack
+) -> Workers:
+    """Threads or a cluster, with the work compiled. `trials` are sure to be played."""
+    scheduler, client = options.get("scheduler"), options.get("client")
+    cluster, slots = None, threads if work.compiled else 1
+    if scheduler is not None or client is not None:
+        cluster = Cluster(scheduler, client, work.compiled)
+        stack.callback(cluster.close)
+        cluster.wait_for_workers()
+        slots = cluster.slots
+    wanted = options.get("specialise")
+    work.specialise = _is_long(work, trials, slots) if wanted is None else wanted
+    if cluster is None:
+        return stack.enter_context(contextlib.closing(Threads(work, slots)))
+    cluster.start(work)
+    return cluster
+
+
+def _is_long(work: Work, trials: int, threads: int) -> bool:
+    cell = work.plan.cells[0]
+    rounds = (
+        len(work.plan.cells) * trials * cell.seatings * (_ROUNDS_A_GAME if cell.plays_games else 1)
+    )
+    lineups = {tuple(each.decisions for each in cell.strategies) for cell in work.plan.cells}
+    return rounds >= SPECIALISE_FROM * threads * len(lineups)
+
+
+@contextlib.contextmanager
+def _progress_bar(plan: Plan, wanted: bool | None) -> Iterator[Callable[[int, int], None]]:
+    if not (sys.stderr.isatty() if wanted is None else wanted):
+        yield lambda done, total: None
+        return
+    from rich import console, progress
+
+    cell = plan.cells[0]
+    each = cell.seatings * len(plan.cells)
+    with progress.Progress(
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.completed:,} " + ("games" if cell.plays_games else "rounds")),
+        progress.TimeRemainingColumn(),
+        console=console.Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done * each, total=total * each)

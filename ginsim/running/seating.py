@@ -1,0 +1,121 @@
+"""Reading what a user asked to be played into a cell."""
+
+from collections.abc import Iterator, Sequence
+from numbers import Integral
+from typing import Any
+
+from ginsim.authoring.strategy import Strategy, StrategyLike, lineup_of
+from ginsim.core.masks import ACES, DECK, TENS_AND_FACES
+from ginsim.engine.state import MAX_PLAYERS, START, blank
+from ginsim.inputs import notation, values
+from ginsim.inputs.errors import InputError, about, quoted, warn
+from ginsim.inputs.position import Position
+from ginsim.inputs.rules import Rules, RulesLike, as_rules
+from ginsim.results.cell import Cell
+from ginsim.results.player import Player
+
+
+def make_cell(
+    strategies: StrategyLike | Sequence[StrategyLike],
+    rules: RulesLike,
+    seed: int,
+    plays_games: bool,
+    *,
+    mirrored: bool = False,
+    scores: Sequence[int] | None = None,
+    start: Position | None = None,
+    upcard: int | str | None = None,
+) -> Cell:
+    """Checks what a user asked for."""
+    seated, ruled = seat(strategies, as_rules(rules))
+    if start is not None:
+        if not isinstance(start, Position):
+            raise InputError(f"start must be a gs.Position, not {quoted(start)}")
+        if upcard is not None:
+            raise InputError("give the first upcard in the position, not beside start=")
+        with about("start"):
+            start.write(blank(START), ruled)
+    described = {each: Player.of(each) for each in set(seated)}
+    players = tuple(described[each] for each in seated)
+    scored = _read_scores(scores, ruled)
+    with about("upcard"):
+        upcards = read_upcard(upcard)
+    return Cell(ruled, players, seed, plays_games, mirrored, scored, start, upcards, seated)
+
+
+def starting(scores: Any, start: Position | None, upcard: Any) -> dict[str, Any]:
+    """Where several cells begin, for `make_cell`. A generator would serve only the first."""
+    given = {"scores": scores, "start": start, "upcard": upcard}
+    return {
+        name: values.in_order(name, each) if isinstance(each, Iterator) else each
+        for name, each in given.items()
+    }
+
+
+@about("strategies")
+def seat(
+    strategies: StrategyLike | Sequence[StrategyLike], rules: Rules
+) -> tuple[tuple[Strategy, ...], Rules]:
+    """A strategy for each player, and the rules with the number of players set."""
+    seated = tuple(lineup_of(values.by_player("strategies", strategies)))
+    if not 1 <= len(seated) <= MAX_PLAYERS:
+        raise InputError(f"give one to four strategies, not {len(seated)}")
+    if len(seated) == 1:
+        seated *= rules.player_count
+    if rules.players not in (None, len(seated)):
+        raise InputError(
+            f"players={rules.players} but {len(seated)} strategies are given: give "
+            f"{rules.players}, or one for every seat"
+        )
+    return seated, rules.replace(players=len(seated))
+
+
+def read_size(rounds: Any, games: Any, default: tuple[int, bool]) -> tuple[int, bool]:
+    """How many to play, and whether they are games."""
+    if rounds is not None and games is not None:
+        raise InputError("give rounds or games, not both")
+    if games is not None:
+        return values.how_many("games", games), True
+    return default if rounds is None else (values.how_many("rounds", rounds), False)
+
+
+@about("scores")
+def _read_scores(scores: Sequence[int] | None, rules: Rules) -> tuple[int, ...]:
+    if scores is None:
+        return ()
+    given = scores.split(",") if isinstance(scores, str) else scores
+    if not values.is_several(given):
+        raise InputError(
+            f"scores must be a score for each player, such as (90, 40), not {quoted(given)}"
+        )
+    given = values.by_player("scores", given)
+    read = tuple(values.whole("a starting score", each, 0, rules.target - 1) for each in given)
+    partners = rules.seating == "partners"
+    read = read * 2 if partners and len(read) == 2 else read
+    if len(read) != rules.player_count:
+        raise InputError(f"give {rules.player_count} scores, one a player, not {len(read)}")
+    if partners and read[:2] != read[2:]:
+        raise InputError("partners share a score: give one for each side")
+    return read
+
+
+def read_upcard(upcard: Any) -> int:
+    """A value from 1 to 10 allows any card of that value; text names the cards allowed."""
+    if upcard is None:
+        return DECK
+    if values.is_several(upcard):
+        upcard = values.in_any_order("upcard", upcard)
+        small = [number for number in map(values.as_whole, upcard) if number in range(1, 11)]
+        if small and len(small) == len(upcard):
+            if not all(
+                isinstance(each, Integral) and int(each).bit_count() == 1 for each in upcard
+            ):
+                return sum(map(read_upcard, set(small)))
+            warn(
+                f"upcard={small} is read as the masks of {notation.hand_text(small)}: for cards of "
+                f"these values, pass them as text, {[*map(str, small)]}"
+            )
+    if values.as_whole(upcard) is None or values.folded(upcard).endswith("k"):
+        return notation.hand(upcard) or notation.card(upcard, "upcard")
+    points = values.whole("upcard, as a value,", upcard, 1, 10)
+    return TENS_AND_FACES if points == 10 else ACES << points - 1

@@ -1,0 +1,69 @@
+"""Work as bytes for another machine, and what that machine makes of them."""
+
+import pickle
+import threading
+from collections.abc import Callable
+
+import cloudpickle as cloudpickle  # whose list of modules `pack` leaves as it was
+
+from ginsim.authoring import pickling
+from ginsim.authoring.translation import translating_once
+from ginsim.inputs.errors import InputError
+from ginsim.results.plan import Chunk
+from ginsim.running.work import Work
+
+_ELSEWHERE = "give it only what can be pickled, and install on the workers what it imports"
+_unpacking = threading.Lock()
+_unpacked: dict[str, Callable[[int, int], Chunk]] = {}
+_MOST_UNPACKED = 8
+
+
+def pack(work: Work) -> bytes:
+    try:
+        return pickling.dumps(work)
+    except Exception as error:  # objects refuse in their own ways
+        raise InputError(
+            f"a strategy cannot be sent to the cluster ({error}): {_ELSEWHERE}"
+        ) from None
+
+
+def player_for(token: str, packed: bytes) -> Callable[[int, int], Chunk]:
+    """On a worker: what plays the chunks, unpacked and compiled once for all its threads."""
+    with _unpacking:
+        player = _unpacked.pop(token, None) or _unpack(packed)
+        _unpacked[token] = player
+        if len(_unpacked) > _MOST_UNPACKED:
+            del _unpacked[next(iter(_unpacked))]
+        return player
+
+
+def _unpack(packed: bytes) -> Callable[[int, int], Chunk]:
+    try:
+        work: Work = pickle.loads(packed)
+    except Exception as error:
+        raise InputError(f"a worker cannot load a strategy ({error!r}): {_ELSEWHERE}") from None
+    _require_same_code(work)
+    work.prepare()
+    if work.compiled:
+        return work
+    alone = threading.Lock()
+
+    def play_alone(begin: int, end: int) -> Chunk:
+        with alone:
+            return work(begin, end)
+
+    return play_alone
+
+
+@translating_once()
+def _require_same_code(work: Work) -> None:
+    """What is installed, or imported within a function, is this machine's own copy."""
+    for cell in work.plan.cells:
+        for player, strategy in zip(cell.players, cell.strategies, strict=True):
+            by_name = any(each.identity.imports_by_name for each in strategy.translations())
+            if by_name and strategy.inspect()[0] != player.fingerprint:
+                raise InputError(
+                    f"a worker has another version of a module that strategy {player.label!r} "
+                    "imports: install yours there and restart the workers. A file of your own "
+                    "travels if it is imported at the top, outside any function"
+                )

@@ -1,0 +1,66 @@
+"""The work of playing one chunk of a plan."""
+
+import threading
+import time
+from typing import Any
+
+from ginsim.authoring.translation import translating_once
+from ginsim.engine.state import Array
+from ginsim.results import columns, tallying
+from ginsim.results.metrics import metrics_of
+from ginsim.results.plan import Chunk, Plan
+from ginsim.running.compiled import Abandoned, CompiledCell
+
+
+class Work:
+    """Plays any chunk of a plan, on any thread. It pickles, for other machines."""
+
+    def __init__(
+        self, plan: Plan, rows: bool = False, trace: bool = False, specialise: bool = False
+    ) -> None:
+        self.plan, self.rows, self.trace, self.specialise = plan, rows, trace, specialise
+        self.stop = threading.Event()
+        self._ready: list[tuple[CompiledCell, tallying.Tallier]] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Work, (self.plan, self.rows, self.trace, self.specialise)
+
+    @property
+    def compiled(self) -> bool:
+        """Python strategies hold the GIL, and may keep state that is not made for threads."""
+        return all(each.compiled for cell in self.plan.cells for each in cell.strategies)
+
+    @translating_once()
+    def prepare(self) -> None:
+        """Compiles, so that mistakes show and no compiling is timed as play."""
+        if not self._ready:
+            options = {"trace": self.trace, "specialise": self.specialise}
+            compiled = [CompiledCell(cell, **options) for cell in self.plan.cells]
+            self._ready = list(zip(compiled, self.plan.talliers(), strict=True))
+
+    def __call__(self, begin: int, end: int) -> Chunk:
+        self.prepare()
+        started, plan = time.perf_counter(), self.plan
+        chunk = Chunk(begin, end, [], [], 0.0)
+        baseline, their_rows = None, []
+        if plan.baseline is not None:
+            baseline = self._ready[plan.baseline][0].play(begin, end, self.stop)
+            their_rows.append(columns.sources_of(plan.cells[plan.baseline], baseline))
+        by_trial: list[Array] = []
+        for place, (compiled, tallier) in enumerate(self._ready):
+            if self.stop.is_set():
+                raise Abandoned
+            own = place == plan.baseline
+            batch = baseline if baseline and own else compiled.play(begin, end, self.stop)
+            rows = columns.sources_of(compiled.cell, batch)
+            chunk.tallies.append(tallier.in_play([rows] if own else [rows, *their_rows], plan.by))
+            if plan.joint:  # of games or loose rounds, which have as many rows in every trial
+                metric = metrics_of(compiled.cell)[plan.joint]
+                parts = tallying.by_row(metric, rows[metric.source])
+                by_trial += [part.reshape(end - begin, -1).sum(axis=1) for part in parts]
+            if self.rows:
+                chunk.batches.append(batch)
+        if plan.joint:
+            tallying.cross_all(plan.joint, by_trial, chunk.tallies)
+        chunk.seconds = time.perf_counter() - started
+        return chunk

@@ -1,0 +1,97 @@
+"""Handing chunks to workers, and getting them back in order."""
+
+import collections
+import concurrent.futures
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from ginsim.core.machine import all_cores as all_cores
+from ginsim.inputs import values
+from ginsim.results.plan import Chunk
+from ginsim.running.compiled import Abandoned
+from ginsim.running.work import Work
+
+_POLL_SECONDS = 0.1
+_LEAST_A_CELL = 0.003  # seconds of a chunk, below which setting each cell up would show
+
+
+class Workers(Protocol):
+    slots: int  # chunks that can be played at once
+    chunk_seconds: float  # how long a chunk of one cell should take
+    chunk_rows: int  # and the most rounds that it should hold
+
+    def submit(self, begin: int, end: int) -> Any:
+        """A future of the chunk, with `result(timeout)` and `cancel()`."""
+
+    def close(self) -> None: ...
+
+
+def read_threads(given: Any) -> int:
+    return all_cores() if given is None else values.whole("threads", given, 1, 1024)
+
+
+class Threads:
+    """The kernels release the GIL, so plain threads use every core."""
+
+    chunk_seconds = 0.04
+    chunk_rows = 1 << 17
+
+    def __init__(self, work: Work, threads: int) -> None:
+        work.prepare()
+        self.slots = threads
+        self._work = work
+        self._pool = concurrent.futures.ThreadPoolExecutor(threads, "ginsim")
+
+    def submit(self, begin: int, end: int) -> Any:
+        return self._pool.submit(self._work, begin, end)
+
+    def close(self) -> None:
+        self._work.stop.set()
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+
+class Feeder:
+    """Sizes chunks by how fast they come back. Their size never changes a result."""
+
+    def __init__(self, work: Work, workers: Workers) -> None:
+        self._work, self._workers = work, workers
+        self._size = 1
+        self._probing = True  # chunks are still far too small, so few should be asked for
+
+    def chunks(self, begin: int, end: int) -> Iterator[Chunk]:
+        """The trials from `begin` up to `end`, in order. Ends early once `work.stop` is set."""
+        pending: collections.deque[Any] = collections.deque()
+        try:
+            while (begin < end or pending) and not self._work.stop.is_set():
+                slots = self._workers.slots
+                while begin < end and len(pending) < (
+                    min(slots, 2) if self._probing else 2 * slots
+                ):
+                    # Smaller towards the end, so that the workers finish together.
+                    even = max(-(-(end - begin) // (2 * slots)), self._size // 4)
+                    size = min(self._size, even, end - begin)
+                    pending.append(self._workers.submit(begin, begin + size))
+                    begin += size
+                try:
+                    chunk = pending[0].result(timeout=_POLL_SECONDS)
+                except TimeoutError:
+                    continue
+                except Abandoned:  # Ctrl-C came while this chunk was awaited
+                    return
+                pending.popleft()
+                self._resize(chunk)
+                yield chunk
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def _resize(self, chunk: Chunk) -> None:
+        trials, work = chunk.end - chunk.begin, self._work
+        rows = [tallies.rows for tallies in chunk.tallies]
+        seconds = self._workers.chunk_seconds
+        seconds = max(seconds, min(seconds * len(rows), 1.0), _LEAST_A_CELL * len(rows))
+        growth = min(seconds / max(chunk.seconds, 1e-6), 100, self._workers.chunk_rows / max(rows))
+        if work.rows:
+            growth = min(growth, (1 << 11 if work.trace else 1 << 20) / sum(rows))
+        self._size = max(1, int(trials * growth))
+        self._probing &= growth > 16

@@ -1,1 +1,0 @@
-"""Playing a job in chunks, and what is kept of it."""

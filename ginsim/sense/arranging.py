@@ -1,0 +1,147 @@
+"""Deadwood, arrangements and showdowns for hands given from Python."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ginsim.core import melds
+from ginsim.core.masks import DECK, MAX_HAND
+from ginsim.engine import state
+from ginsim.engine.settle import settle_pairs, settle_table
+from ginsim.engine.table import new_table
+from ginsim.inputs import notation, values
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.notation import Cards, hand_text
+from ginsim.inputs.rules import Rules, RulesLike, as_rules
+
+
+def checked_hand(cards: Cards) -> int:
+    mask = notation.hand(cards)
+    if mask.bit_count() > MAX_HAND:
+        raise InputError(f"a hand has at most {MAX_HAND} cards, not {mask.bit_count()}")
+    return mask
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """A hand in melds, for the least deadwood. `melds` and `unmelded` are masks."""
+
+    melds: list[int]
+    unmelded: int
+    deadwood: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "deadwood": self.deadwood,
+            "melds": [hand_text(meld) for meld in self.melds],
+            "unmelded": hand_text(self.unmelded),
+        }
+
+    def __repr__(self) -> str:
+        parts = [f"[{hand_text(meld)}]" for meld in self.melds] + [hand_text(self.unmelded)]
+        return f"{' '.join(parts).strip()} (deadwood {self.deadwood})"
+
+
+def arrange(cards: Cards) -> Arrangement:
+    """The best melds of up to 11 cards. Of equals, the one least open to lay-offs."""
+    mask = checked_hand(cards)
+    sets, runs = melds.arrangement(mask)
+    unmelded = mask ^ sets ^ runs
+    return Arrangement(notation.split_melds(sets, runs), unmelded, melds.least_deadwood(mask))
+
+
+@dataclass(frozen=True)
+class Settlement:
+    """How a knock ends. `points`, multiplied, go to `winner`; the lists run by hand."""
+
+    outcome: str
+    winner: int
+    points: int
+    deadwood: list[int]
+    melds: list[list[int]]
+    layoffs: list[int]
+
+    def __repr__(self) -> str:
+        melds = [[hand_text(meld) for meld in hand] for hand in self.melds]
+        return (
+            f"Settlement(outcome={self.outcome!r}, winner={self.winner}, points={self.points}, "
+            f"deadwood={self.deadwood}, melds={melds}, layoffs={[*map(hand_text, self.layoffs)]})"
+        )
+
+
+def settle(
+    hands: Sequence[Cards] | Mapping[int, Cards],
+    rules: RulesLike = None,
+    upcard: Cards | None = None,
+) -> Settlement:
+    """Scores a knock by the first hand against the others, given in turn order.
+
+    The knocker has discarded, unless it is big gin. `upcard` is the round's first, and is needed
+    where it sets the limit.
+    """
+    listed = values.by_player("hands", hands)
+    if not 2 <= len(listed) <= state.MAX_PLAYERS:
+        raise InputError("settle needs a list of two to four hands, the knocker's first")
+    masks = [checked_hand(each) for each in listed]
+    notation.together(masks)
+    played = as_rules(rules).replace(players=len(masks), table="all")
+    if upcard is None and played.knock_limit == "upcard":
+        raise InputError('these rules take the limit from the first upcard: add upcard="7S"')
+    if played.knock_limit == "upcard":
+        upcard = notation.upcard_text(upcard, "set knock_limit in the rules")
+    table = new_table(played)
+    table.seats["hand"][: len(masks)] = np.array(masks)
+    big_gin = _is_big_gin(masks, played)
+    settle_table(table, 0 if upcard is None else notation.card(upcard, "upcard"), big_gin)
+    seats = table.seats[: len(masks)]
+    if seats[0]["deadwood"] > table.knock_limit:
+        raise InputError(
+            f"the first hand cannot knock: its deadwood is {seats[0]['deadwood']} and the limit "
+            f"is {table.knock_limit}"
+        )
+    layoffs = seats["layoffs"].tolist()
+    return Settlement(
+        outcome=state.OUTCOMES[table.outcome],
+        winner=int(table.winner),
+        points=int(table.points),
+        deadwood=seats["deadwood"].tolist(),
+        melds=[arrange(mask ^ laid).melds for mask, laid in zip(masks, layoffs, strict=True)],
+        layoffs=layoffs,
+    )
+
+
+def knock_points(knockers: Any, defenders: Any, rules: RulesLike = None) -> Any:
+    """What each of an array of hands would score by knocking against its one defender.
+
+    An undercut is negative. The limit and the multiplier are left to the caller.
+    """
+    try:
+        pairs = [np.asarray(hands) for hands in (knockers, defenders)]
+    except ValueError:  # lists of uneven lists
+        pairs = [np.array(None)]
+    if any(h.ndim != 1 or h.dtype.kind not in "iu" or h.shape != pairs[0].shape for h in pairs):
+        raise InputError("knock_points needs two arrays of masks, of the same length")
+    mine, theirs = (np.array(hands, np.int64) for hands in pairs)
+    sizes = np.bitwise_count(mine)
+    unsound = ((mine | theirs) & ~DECK != 0) | (mine & theirs != 0)
+    unsound |= (sizes != np.bitwise_count(theirs)) | (sizes < 3) | (sizes > 10)
+    if unsound.any():
+        raise InputError(
+            f"pair {unsound.argmax()} is no showdown: give two hands of the same size, 3 to 10 "
+            "cards, with no card in common"
+        )
+    points = np.empty(len(mine), np.int64)
+    settle_pairs(new_table(as_rules(rules).replace(players=2, table="all")), mine, theirs, points)
+    return points
+
+
+def _is_big_gin(masks: list[int], rules: Rules) -> bool:
+    knocker, *others = (mask.bit_count() for mask in masks)
+    size = values.whole("the number of cards in a defender's hand", others[0], 3, 10)
+    if set(others) != {size} or knocker not in (size, size + 1):
+        raise InputError(f"the hands have {[knocker, *others]} cards: they must be the same size")
+    if knocker > size and (rules.big_gin_bonus == "off" or melds.least_deadwood(masks[0])):
+        raise InputError("the knocker has a card too many, and no big gin: leave out the discard")
+    return knocker > size

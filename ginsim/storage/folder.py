@@ -1,0 +1,218 @@
+"""A stored run's folder: claiming it, writing in it safely, and opening it again."""
+
+import contextlib
+import dataclasses
+import os
+import zlib
+from pathlib import Path
+from typing import Any, Self
+
+from ginsim.core.signals import ending_as_ctrl_c
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.values import Place, as_path, choose_seed
+from ginsim.results.plan import Plan
+from ginsim.results.played import Played
+from ginsim.results.player import Likeness
+from ginsim.results.rows import MemoryRows
+from ginsim.results.tallies import Tallies, agree
+from ginsim.storage.locks import LOCK, MARKER, locked
+from ginsim.storage.manifest import MANIFEST, PROGRESS, Doubt, Manifest, Progress
+from ginsim.storage.parquet import TABLES, DiskRows, Encoder, Part, part_name, stray_parts
+from ginsim.storage.paths import cannot_write, drafting, is_draft, make_folder
+
+SEARCH_LOG = "tuning-search.json"  # a tuning writes it before its run begins
+_LITTER = (LOCK, MARKER, SEARCH_LOG, ".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def seed_for(seed: Any, out: Place | None) -> int:
+    """The seed given, or else that of the run being resumed, or else a new one."""
+    if seed is None and out is not None:
+        with contextlib.suppress(InputError):  # claiming the folder says what is wrong with it
+            return Manifest.read(as_path(out)).plan.cells[0].seed
+    return choose_seed(seed)
+
+
+def open_run(given: Place, verify: bool) -> tuple[Manifest, Played]:
+    folder = as_path(given)
+    manifest = Manifest.read(folder)
+    played = Progress.read(folder, manifest).played(folder.absolute(), manifest)
+    if not played.trials:
+        raise InputError(f"{folder} holds no results yet: run its command again to resume it")
+    if verify and isinstance(played.rows, DiskRows):
+        played.rows.verify()
+    return manifest, played
+
+
+class Folder:
+    """A folder that holds `plan` or nothing, kept from other writers until the context ends.
+
+    If nothing is recorded in a new one, it is left as it was found. One whose strategies are less
+    like the plan's than `tolerated` is refused; the caller settles any lesser `doubt`.
+    """
+
+    def __init__(
+        self,
+        given: Place,
+        plan: Plan,
+        has_rows: bool = True,
+        tolerated: Likeness = Likeness.SAME,
+    ) -> None:
+        self.doubt: Doubt | None = None
+        self._plan, self._tolerated = plan, tolerated
+        self.path = as_path(given)
+        self.manifest = Manifest.new(plan.without_strategies(), has_rows, self.path)
+        self.progress = Progress([Tallies() for _ in plan.cells])
+        self._place = Path(os.path.abspath(self.path))  # a strategy may change directory
+        self._exits = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as exits:
+            exits.enter_context(ending_as_ctrl_c())
+            try:
+                self._inspect()
+                if not self.progress.finished:  # which may then be read-only
+                    self._claim(exits)
+            except OSError as error:
+                raise cannot_write(self.path, error) from None
+            DiskRows(self.path, self.manifest.plan, self.progress.parts).verify()
+            self._exits = exits.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
+
+    def _inspect(self) -> bool:
+        """Adopts the run that is here, if there is one. Refuses anything else."""
+        if not self.path.exists():
+            return False
+        if not self.path.is_dir():
+            raise InputError(f"cannot write {self.path}: it is a file; give a folder's name")
+        found = [p for p in self.path.iterdir() if p.name not in _LITTER and not is_draft(p)]
+        if not found:
+            return False
+        if not (self.path / MANIFEST).exists():
+            raise InputError(
+                f"{self.path} holds other files, such as {min(found).name}: choose a new or "
+                "empty folder"
+            )
+        stored = Manifest.read(self.path)
+        if difference := stored.difference(self._plan):
+            raise InputError(
+                f"{self.path} holds another run: {difference}. Choose another folder, or delete "
+                "that one"
+            )
+        stored.require_same_behaviour(self.path)
+        self.doubt = stored.doubt(self._plan)
+        if self.doubt and self.doubt.likeness > self._tolerated:
+            raise self.doubt.refusal(self.path)
+        self.manifest, self.progress = stored, Progress.read(self.path, stored)
+        if self.progress.data_varied and self._plan.cells[0].strategies and not self.doubt:
+            reason = "a strategy's data have changed since it was last resumed"
+            self.doubt = Doubt(Likeness.IF_IT_PLAYS_ALIKE, 0, reason)
+        return True
+
+    def _claim(self, exits: contextlib.ExitStack) -> None:
+        for folder in reversed([self._place, *self._place.parents]):
+            if not folder.exists():
+                exits.callback(_remove_if_empty, folder)
+                make_folder(folder)
+        exits.enter_context(locked(self._place))
+        if not self._inspect():  # again, as another run may have come and gone
+            exits.callback(self._undo_if_unused)
+            self._write(MANIFEST, self.manifest.to_bytes())
+        self._sweep()
+        exits.callback(self._sweep)
+        if not self.progress.trials:
+            self.record(self.progress)
+
+    def _sweep(self) -> None:
+        """Removes what was written after the last checkpoint."""
+        with contextlib.suppress(OSError, InputError):
+            # From the disk, since Ctrl-C can land between writing a checkpoint and noting it.
+            self.progress = Progress.read(self._place, self.manifest)
+            for path in stray_parts(self._place, self.progress.parts):
+                path.unlink()
+            for path in filter(is_draft, self._place.iterdir()):
+                path.unlink()
+
+    def _undo_if_unused(self) -> None:
+        if not self.progress.trials:
+            for table in TABLES:
+                _remove_if_empty(self._place / table)
+            for name in (PROGRESS, MANIFEST, LOCK):
+                with contextlib.suppress(OSError):
+                    (self._place / name).unlink()
+
+    def played(self) -> Played:
+        """What is stored so far."""
+        return self.progress.played(self._place, self.manifest)
+
+    def write_part(self, name: str, data: Any, rows: int) -> Part:
+        self._write(name, data)
+        return Part(name, rows, len(data), zlib.crc32(data))
+
+    def record(self, progress: Progress) -> None:
+        if self.doubt and self.doubt.likeness == Likeness.IF_IT_PLAYS_ALIKE:
+            progress.data_varied = True
+        self._write(PROGRESS, progress.to_bytes(self.manifest))
+        self.progress = progress
+
+    def _write(self, name: str, data: Any) -> None:
+        """Whole or not at all. Drafts stay out of the tables' folders, which other tools read."""
+        path = self._place / name
+        try:
+            make_folder(path.parent)
+            with drafting(path, self._place) as draft:
+                draft.write_bytes(data)
+        except OSError as error:
+            raise InputError(
+                f"cannot write {self.path / name}: {error.strerror or error}. Make room or put "
+                "that right, and run it again: it goes on from what is stored"
+            ) from None
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()
+
+
+def save(played: Played, given: Place) -> Path:
+    """Stores a result that is already played. Saving it there again changes nothing."""
+    plan, rows = played.plan, played.rows
+    folder = Folder(given, plan, has_rows=rows is not None, tolerated=Likeness.CHANGED)
+    if played.folder and (played.folder / MANIFEST).exists():
+        folder.manifest = _copy_of(Manifest.read(played.folder), played.folder, folder.manifest)
+    with folder:
+        if folder.doubt and not agree(folder.progress.tallies, played.tallies):
+            raise InputError(
+                f"{folder.path} holds another run: {folder.doubt.reason}. Choose another folder, "
+                "or delete that one"
+            )
+        same_rows = folder.manifest.has_rows == (rows is not None)
+        if folder.progress.trials >= played.trials and (same_rows or rows is None):
+            return folder.path
+        if folder.progress.trials or not same_rows:
+            raise InputError(
+                f"{folder.path} holds another copy of this run, with other rows: choose another "
+                "folder, or delete that one"
+            )
+        parts = []
+        if isinstance(rows, DiskRows):
+            parts = [folder.write_part(p.file, rows.contents(p), p.rows) for p in rows.parts]
+        elif isinstance(rows, MemoryRows):
+            encoder = Encoder(plan)
+            for table in TABLES:
+                for number, piece in enumerate(rows.column_pieces(table)):
+                    encoded = encoder.encode(table, [(0, piece)])
+                    parts.append(folder.write_part(part_name(table, number), *encoded))
+        done = not played.interrupted
+        folder.record(Progress(played.tallies, played.trials, played.seconds, done, parts))
+    return folder.path
+
+
+def _copy_of(source: Manifest, folder: Path, new: Manifest) -> Manifest:
+    """A copy of a stored run still says which versions played it, and from where."""
+    kept = {name: source.document[name] for name in ("ginsim", "behaviour", "python")}
+    places = [os.path.abspath(folder / each) for each in source.document["working_folders"]]
+    kept["working_folders"] = list(dict.fromkeys(places))
+    return dataclasses.replace(new, document=new.document | kept)

@@ -1,0 +1,144 @@
+"""History files: JSON Lines with every move of every round."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from ginsim import __version__
+from ginsim.core.melds import arrangement
+from ginsim.engine import state
+from ginsim.engine.state import Array
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.notation import CARD_NAMES, hand_text, split_melds
+from ginsim.results.batch import Batch
+from ginsim.results.cell import Cell
+from ginsim.results.plan import Chunk
+from ginsim.storage.paths import cannot_write, check_writable, replacing
+
+FORMAT = 1
+_LONGEST_HEADER = 1 << 20
+
+Line = dict[str, Any]
+
+
+def header_line(cell: Cell) -> Line:
+    line = {"type": "header", "format": FORMAT, "rules": cell.rules.to_dict()}
+    line |= {"strategies": cell.labels, "seed": cell.seed, "ginsim": __version__}
+    stored = cell.to_dict()
+    return line | {name: stored[name] for name in ("mirrored", "scores", "start") if stored[name]}
+
+
+def batch_lines(cell: Cell, batch: Batch, first_round: int) -> Iterator[Line]:
+    """A line for each round of a traced batch, and one after each game that ends in it."""
+    rounds, showdowns = _records(batch.rounds), _records(batch.showdowns)
+    turns = batch.turns[["player", "took", "drawn", "discard", "knocked"]].tolist()
+    bounds = np.searchsorted(batch.turns["row"], np.arange(len(rounds) + 1)).tolist()
+    games = {game["number"]: game for game in _records(batch.games)}
+    for index, (row, showdown) in enumerate(zip(rounds, showdowns, strict=True)):
+        number = first_round + index // cell.tables
+        yield _round_line(cell, number, row, showdown, turns[bounds[index] : bounds[index + 1]])
+        last = index + 1 == len(rounds) or rounds[index + 1]["number"] != row["number"]
+        if last and (game := games.get(row["number"])):
+            yield {
+                "type": "game",
+                "game": game["number"],
+                "winner": _player(game["winner"]),
+                "scores": game["score"][: len(cell.players)],
+                "totals": game["total"][: len(cell.players)],
+            }
+
+
+def _records(rows: Array) -> list[Line]:
+    names = rows.dtype.names or ()
+    fields = zip(*(rows[name].tolist() for name in names), strict=True)
+    return [dict(zip(names, record, strict=True)) for record in fields]
+
+
+def _player(code: int) -> int | None:
+    return None if code == state.NOBODY else code
+
+
+def _round_line(cell: Cell, number: int, row: Line, showdown: Line, turns: list[Any]) -> Line:
+    players = len(cell.players)
+    from_first = ((row["first"] + place) % players for place in range(players))
+    order = [player for player in from_first if showdown["hand"][player]]
+    moves: list[list[Any]] = [[player, "pass"] for player in order[: showdown["passes"]]]
+    for player, took, drawn, discard, knocked in turns:
+        moves.append([player, "take" if took else "draw", hand_text(drawn)])
+        moves.append([player, "knock" if knocked else "discard", *hand_text(discard).split()])
+
+    def by_player(value: Any) -> list[Any]:
+        return [value(player) if player in order else None for player in range(players)]
+
+    def melds(player: int) -> list[str]:
+        kept = showdown["hand"][player] ^ showdown["layoffs"][player]
+        return [hand_text(meld) for meld in split_melds(*arrangement(kept))]
+
+    return {
+        "type": "round",
+        "game": row["number"] if cell.plays_games else None,
+        "round": number,
+        **({"table": row["table"]} if cell.tables > 1 else {}),
+        "dealer": row["dealer"],
+        "order": order,
+        "hands": by_player(lambda player: hand_text(showdown["start_hand"][player])),
+        "upcard": CARD_NAMES[row["upcard"]],
+        "moves": moves,
+        "outcome": state.OUTCOMES[row["outcome"]],
+        "knocker": _player(row["knocker"]),
+        "winner": _player(row["winner"]),
+        "points": by_player(lambda player: row["points"] if player == row["winner"] else 0),
+        "deadwood": by_player(lambda player: row["deadwood"][player]),
+        "melds": by_player(melds),
+        "layoffs": by_player(lambda player: hand_text(showdown["layoffs"][player])),
+    }
+
+
+def _is_replaceable(path: Path) -> bool:
+    """It is missing, empty or one of ginsim's histories. Other tools' files have headers too."""
+    try:
+        with path.open("rb") as file:
+            first = file.readline(_LONGEST_HEADER)
+        if not first:
+            return True
+        header = json.loads(first)
+        return header["type"] == "header" and {"ginsim", "rules", "seed"} <= header.keys()
+    except FileNotFoundError:
+        return True
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    except (LookupError, TypeError, ValueError, RecursionError):
+        return False
+
+
+class HistoryWriter(contextlib.ExitStack):
+    """Writes batches in order. The file appears at the end, and replaces only another history."""
+
+    def __init__(self, path: str | os.PathLike[str], cell: Cell) -> None:
+        super().__init__()
+        self._cell, self._rounds = cell, 0
+        self._path = check_writable(path)
+        if not _is_replaceable(self._path):
+            raise InputError(f"{self._path} exists and is not a history file: choose another name")
+        self._path = self._path.absolute()  # a strategy may change directory
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as opening:
+            draft = opening.enter_context(replacing(self._path))
+            self._file = opening.enter_context(draft.open("w", encoding="utf-8"))
+            self._file.write(json.dumps(header_line(self._cell)) + "\n")
+            self.push(opening.pop_all())
+        return self
+
+    def add(self, chunk: Chunk) -> None:
+        self.write(chunk.batches[0])
+
+    def write(self, batch: Batch) -> None:
+        lines = batch_lines(self._cell, batch, self._rounds)
+        self._file.writelines(json.dumps(line) + "\n" for line in lines)
+        self._rounds += len(batch.rounds) // self._cell.tables

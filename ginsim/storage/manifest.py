@@ -1,0 +1,252 @@
+"""The two JSON files of a stored run: what it is, and how far it has got."""
+
+import dataclasses
+import json
+import os
+import sys
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ginsim import __version__
+from ginsim.authoring.strategy import Strategy
+from ginsim.authoring.translation import translating_once
+from ginsim.engine.state import BEHAVIOUR_VERSION
+from ginsim.inputs.errors import InputError
+from ginsim.results.cell import Cell
+from ginsim.results.plan import Plan
+from ginsim.results.played import Played
+from ginsim.results.player import Likeness, Player
+from ginsim.results.tallies import Tallies
+from ginsim.storage import format_1
+from ginsim.storage.parquet import DiskRows, Part, stray_parts
+
+FORMAT = 2
+MANIFEST, PROGRESS = "manifest.json", "progress.json"
+PYTHON = "{}.{}".format(*sys.version_info)
+
+_RESTORE = "restore it from a copy, or run the experiment again into a new folder"
+ASSUME = "if you know that it plays as it did, give --assume-unchanged (assume_unchanged=True)"
+
+
+class Doubt(NamedTuple):
+    """Why a stored run's strategy is not proved to be today's."""
+
+    likeness: Likeness
+    place: int
+    reason: str
+
+    def refusal(self, folder: Path, kind: str = "run") -> InputError:
+        holds = "may hold" if self.likeness == Likeness.UNKNOWN else "holds"
+        return InputError(
+            f"{folder} {holds} another {kind}: {self.reason}. Choose another folder, or delete "
+            f"that one; or, {ASSUME}"
+        )
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Written once, before any play."""
+
+    plan: Plan
+    has_rows: bool
+    document: dict[str, Any]
+
+    @classmethod
+    def new(cls, plan: Plan, has_rows: bool, folder: Path) -> "Manifest":
+        cell = plan.cells[0]
+        labels = [label for each in plan.cells for label in each.labels]
+        document = {
+            "format": FORMAT,
+            "ginsim": __version__,
+            "behaviour": BEHAVIOUR_VERSION,
+            "python": PYTHON,
+            "kind": plan.kind,
+            "strategies": labels if len(plan.cells) == 1 else list(dict.fromkeys(labels)),
+            "seed": cell.seed,
+            "games" if cell.plays_games else "rounds": plan.trials * cell.seatings,
+            "cells": len(plan.cells),
+            "rows": has_rows,
+            "rules": cell.rules.to_dict(),
+            "working_folders": _working_folders(plan, folder),
+            "plan": plan.to_dict(),
+        }
+        return cls(plan, has_rows, json.loads(json.dumps(document)))
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        if not os.path.isdir(folder):
+            found = "it is a file" if os.path.exists(folder) else "there is no such folder"
+            raise InputError(f"cannot open {folder}: {found}; give a folder made by --out or save")
+        document = _read_json(path) if os.path.exists(path) else None
+        if not isinstance(document, dict) or "ginsim" not in document:
+            raise InputError(
+                f"{folder} is not a stored run, as it has no {MANIFEST} of ginsim's: give a "
+                "folder made by --out or save"
+            )
+        check_format(path, document, FORMAT)
+        try:
+            int(document["behaviour"]), document["python"], list(document["working_folders"])
+            return cls(read_plan(document), document["rows"], document)
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(f"{path} is damaged ({error!r}): {_RESTORE}") from None
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self.document, indent=2).encode() + b"\n"
+
+    def require_same_behaviour(self, folder: Path) -> None:
+        if self.document["behaviour"] != BEHAVIOUR_VERSION:
+            raise InputError(
+                f"{folder} was played by ginsim {self.document['ginsim']} (behaviour "
+                f"{self.document['behaviour']}), and this one (behaviour {BEHAVIOUR_VERSION}) "
+                "plays differently: use that version, or run it again into a new folder"
+            )
+
+    def why_not_the_same(self, player: Player, now: Player, likeness: Likeness) -> str:
+        if likeness == Likeness.UNKNOWN:
+            doubt = now.doubt or player.doubt
+            return f"strategy {player.label!r} {doubt}, so a change to it would go unseen"
+        text = f"the code, data or parameters of strategy {player.label!r} have changed"
+        if self.document["python"] != PYTHON:  # the hash is of bytecode
+            text += f", or only Python has, from {self.document['python']} to {PYTHON}"
+        return text
+
+    @translating_once()
+    def doubt(self, plan: Plan) -> Doubt | None:
+        """The gravest doubt that the strategies are those of `plan`, which has no `difference`."""
+        seats: dict[tuple[Player, Player], tuple[int, Strategy | None]] = {}
+        for place, (was, now) in enumerate(zip(self.plan.cells, plan.cells, strict=True)):
+            for seat, pair in enumerate(zip(was.players, now.players, strict=True)):
+                seats.setdefault(pair, (place, now.strategies[seat] if now.strategies else None))
+        gravest = None
+        for (player, other), (place, strategy) in seats.items():
+            likeness = player.likeness(other, strategy)
+            if likeness > (gravest.likeness if gravest else Likeness.SAME):
+                gravest = Doubt(likeness, place, self.why_not_the_same(player, other, likeness))
+        return gravest
+
+    def difference(self, plan: Plan) -> str | None:
+        """The first way in which the stored run is not `plan`, apart from strategies' code."""
+        stored = self.plan
+        if stored.kind != plan.kind:
+            return f"it was made by {stored.kind}"
+        if len(stored.cells) != len(plan.cells):
+            return f"it has {len(stored.cells)} cells, not {len(plan.cells)}"
+        for was, now in zip(stored.cells, plan.cells, strict=True):
+            if found := _first_difference(_facts(stored, was), _facts(plan, now)):
+                return found
+        was_shown, now_shown = (
+            {**each.spec, "groupings": each.by, "turns": each.turns, "baseline": each.baseline}
+            for each in (stored, plan)
+        )
+        return _first_difference(was_shown, now_shown)
+
+
+def read_plan(document: dict[str, Any]) -> Plan:
+    """Of a manifest, or of a tuning's log, which in format 1 did not give its format."""
+    stored = document["plan"]
+    return Plan.from_dict(format_1.plan_from(stored) if document.get("format", 1) == 1 else stored)
+
+
+def check_format(path: Path, document: dict[str, Any], known: int) -> None:
+    found = document.get("format")
+    if isinstance(found, int) and found > known:
+        raise InputError(
+            f"{path} is in format {found}, and ginsim {__version__} reads up to format {known}: "
+            "upgrade ginsim"
+        )
+    if found not in range(1, known + 1):
+        raise InputError(f"{path} is damaged (its format is {found!r}): restore it from a copy")
+
+
+def _facts(plan: Plan, cell: Cell) -> dict[str, Any]:
+    """All of a cell but its strategies' code and where their files are."""
+    others = {name: v for name, v in cell.to_dict().items() if name not in ("rules", "players")}
+    size = f"{plan.trials * cell.seatings:,} {'games' if cell.plays_games else 'rounds'}"
+    counters = [player.counters for player in cell.players]
+    facts = {"size": size, "strategies": cell.labels, **cell.rules.to_dict(), **others}
+    return facts | {"counters": counters}
+
+
+def _first_difference(stored: dict[str, Any], asked: dict[str, Any]) -> str | None:
+    for name in stored | asked:
+        was, now = (json.dumps(each.get(name)).strip('"') for each in (stored, asked))
+        if was != now:
+            return f"it has {name} {was[:80]}, not {now[:80]}"
+    return None
+
+
+def _working_folders(plan: Plan, folder: Path) -> list[str]:
+    """Where the paths in strategies' texts start from: as seen from the run, and in full."""
+    specs = (player.spec or "" for cell in plan.cells for player in cell.players)
+    if not any(".py" in spec.lower() or ".npy" in spec for spec in specs):
+        return []
+    here = Path.cwd()
+    if here.drive != folder.resolve().drive:
+        return [str(here)]
+    return [os.path.relpath(here, folder.resolve()), str(here)]
+
+
+@dataclass
+class Progress:
+    """A checkpoint. It names only parts that are whole on disk."""
+
+    tallies: list[Tallies]
+    trials: int = 0
+    seconds: float = 0.0
+    finished: bool = False
+    parts: list[Part] = dataclasses.field(default_factory=list)
+    data_varied: bool = False  # some trials were played by data that the manifest does not name
+
+    @classmethod
+    def read(cls, folder: Path, manifest: Manifest) -> "Progress":
+        path = folder / PROGRESS
+        if not path.exists():
+            if stray_parts(folder, []):
+                raise InputError(f"{path} is missing: {_RESTORE}")
+            return cls([Tallies() for _ in manifest.plan.cells])
+        stored = _read_json(path)
+        if not isinstance(stored, dict) or stored.pop("crc32", None) != _checksum(manifest, stored):
+            raise InputError(f"{path} or its {MANIFEST} is damaged or was edited: {_RESTORE}")
+        check_format(path, {"format": 1} | stored, FORMAT)
+        # Its own format, since a run that an earlier release began may have been resumed.
+        if stored.pop("format", 1) == 1:
+            stored["tallies"] = format_1.tallies_from(stored["tallies"], manifest.plan)
+        else:
+            stored["tallies"] = [Tallies.from_dict(each) for each in stored["tallies"]]
+        stored["parts"] = [Part(**part) for part in stored["parts"]]
+        return cls(**stored)
+
+    def to_bytes(self, manifest: Manifest) -> bytes:
+        document = {
+            "format": FORMAT,
+            "finished": self.finished,
+            "trials": self.trials,
+            "seconds": self.seconds,
+            "parts": [part._asdict() for part in self.parts],
+            "tallies": [tallies.to_dict() for tallies in self.tallies],
+            **({"data_varied": True} if self.data_varied else {}),
+        }
+        return json.dumps(document | {"crc32": _checksum(manifest, document)}).encode() + b"\n"
+
+    def played(self, folder: Path, manifest: Manifest) -> Played:
+        rows = DiskRows(folder, manifest.plan, self.parts) if manifest.has_rows else None
+        return Played(
+            manifest.plan, self.tallies, self.trials, self.seconds, rows, not self.finished, folder
+        )
+
+
+def _checksum(manifest: Manifest, progress: dict[str, Any]) -> int:
+    """Of the values and not the bytes, so that a change of line ends is no damage."""
+    return zlib.crc32(json.dumps([manifest.document["plan"], progress], sort_keys=True).encode())
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged ({error}): {_RESTORE}") from None

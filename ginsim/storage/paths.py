@@ -1,0 +1,123 @@
+"""Reading a path as given, and writing files so that a failure loses nothing."""
+
+import contextlib
+import errno
+import os
+import re
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from ginsim.core.signals import ending_as_ctrl_c
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.values import Place, as_path
+
+# What each says of itself, near its start or its end.
+_REPORT = ("one of ginsim's reports", b"<footer>Report written by ginsim ")
+_FIGURE = ("a plot", b"https://matplotlib.org")
+_END_BYTES = 1 << 20
+# How file systems say that they cannot sync, and Windows that a folder cannot be opened.
+_CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.EBADF, errno.EACCES)
+
+
+def check_writable(given: Place) -> Path:
+    """Refuses a file that could not be written, before the work that would fill it."""
+    path = as_path(given)
+    try:
+        if path.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder; give a file's name")
+        folder = (_behind_links(path) if path.is_symlink() else path).parent
+        if not folder.is_dir() and not path.exists():
+            raise InputError(f"cannot write {path}: there is no folder {folder}; create it")
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise InputError(
+                f"cannot write {path}: it is read-only or no plain file; choose another"
+            )
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    return path
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuses a figure or a report that would take the place of another program's file."""
+    kind, mark = _REPORT if path.suffix.lower().startswith(".htm") else _FIGURE
+    try:
+        with path.open("rb") as file:
+            ends = file.read(_END_BYTES)
+            file.seek(max(file.seek(0, os.SEEK_END) - _END_BYTES, 0))
+            ends += file.read()
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    if ends and mark not in ends:
+        raise InputError(f"{path} exists and is not {kind}: choose another name, or delete it")
+
+
+def cannot_write(path: Path, error: OSError) -> InputError:
+    return InputError(f"cannot write {path}: {error.strerror or error}; choose another place")
+
+
+def _behind_links(path: Path) -> Path:
+    target = Path(os.path.realpath(path))
+    if target.is_symlink():
+        raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+    return target
+
+
+def is_draft(path: Path) -> bool:
+    return re.fullmatch(r"\.[0-9a-f]{32}\.draft", path.name) is not None
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """`drafting` for a file that the user named. If it is a link, the link stays."""
+    try:
+        target = _behind_links(path)
+        with drafting(target, target.parent) as draft:
+            yield draft
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+@contextlib.contextmanager
+def drafting(path: Path, drafts: Path) -> Iterator[Path]:
+    """A draft in `drafts`, which takes the place and permissions of `path` only if all goes well.
+
+    Once the context ends, the file outlasts a power cut.
+    """
+    draft = drafts / f".{uuid.uuid4().hex}.draft"
+    with ending_as_ctrl_c():
+        try:
+            draft.touch(0o600 if path.exists() else 0o666)
+            yield draft
+            _sync(draft, os.O_WRONLY)
+            with contextlib.suppress(OSError):  # it is new, or the file system has no permissions
+                shutil.copymode(path, draft)
+            draft.replace(path)
+            _sync(path.parent, os.O_RDONLY)
+        finally:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+
+
+def make_folder(folder: Path) -> None:
+    """Makes it if need be, so that it outlasts a power cut."""
+    if not folder.is_dir():
+        folder.mkdir(exist_ok=True)
+        _sync(folder.parent, os.O_RDONLY)
+
+
+def _sync(path: Path, access: int) -> None:
+    try:
+        descriptor = os.open(path, access)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise

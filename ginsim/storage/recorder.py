@@ -1,0 +1,102 @@
+"""Streaming a run to its folder: parts are encoded on side threads, then checkpointed in order."""
+
+import collections
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from ginsim.results import columns
+from ginsim.results.batch import Batch
+from ginsim.results.plan import Chunk
+from ginsim.results.played import Played
+from ginsim.storage.folder import Folder
+from ginsim.storage.manifest import Progress
+from ginsim.storage.parquet import Encoder, Part, Piece, part_name
+
+PART_ROWS = 1 << 19
+# A slow run is checkpointed every twentieth of its time so far, within these bounds.
+CHECKPOINT_SECONDS = (1.0, 60.0)
+_PLAYERS_AN_ENCODER, _MOST_ENCODERS = 4, 8
+_CHECKPOINT_SHARE = 0.05  # of the time, at most, since progress.json grows with the run
+
+
+class Recorder:
+    """Follows `played`, which must already count each chunk that is added."""
+
+    def __init__(self, folder: Folder, played: Played, slots: int) -> None:
+        self._folder, self._played = folder, played
+        self._encoder = Encoder(played.plan)
+        self._parts = list(folder.progress.parts)
+        self._numbers = collections.Counter(part.table for part in self._parts)
+        self._tables = ["rounds"] + ["games"] * played.plan.cells[0].plays_games
+        self._tables += ["turns"] * played.plan.turns
+        self._held: list[tuple[int, int, Batch]] = []  # place, first round, rows
+        self._rows = 0
+        self._cut_at = played.seconds
+        self._next_checkpoint = 0.0
+        self._broken = False
+        self._width = min(-(-slots // _PLAYERS_AN_ENCODER), _MOST_ENCODERS)
+        self._encoding = ThreadPoolExecutor(self._width, "ginsim-parquet")
+        self._committing = ThreadPoolExecutor(1, "ginsim-checkpoint")
+        self._pending: collections.deque[Future[None]] = collections.deque()
+
+    def add(self, chunk: Chunk) -> None:
+        played = self._played
+        for place, batch in enumerate(chunk.batches if self._folder.manifest.has_rows else ()):
+            before = played.tallies[place].rows - len(batch.rounds)
+            self._held.append((place, before // played.plan.cells[place].tables, batch))
+            self._rows += len(batch.rounds) + len(batch.turns)
+        least, most = CHECKPOINT_SECONDS
+        due = played.seconds - self._cut_at >= min(max(played.seconds / 20, least), most)
+        if self._rows >= PART_ROWS or due:
+            self._cut(last=False)
+        self._collect(leave=self._width + 1)
+
+    def finish(self, finished: bool) -> None:
+        """Stores all that was added, and points `played` at it."""
+        self._cut(last=True, finished=finished)
+        self._collect(leave=0)
+        self._played.rows = self._folder.played().rows
+
+    def close(self) -> None:
+        self._committing.shutdown()
+        self._encoding.shutdown()
+
+    def _collect(self, leave: int) -> None:
+        """Raises a writer's error, and holds play back while the disk is behind."""
+        while self._pending and (len(self._pending) > leave or self._pending[0].done()):
+            self._pending.popleft().result()
+
+    def _cut(self, last: bool, finished: bool = False) -> None:
+        played, held = self._played, self._held
+        self._held, self._rows, self._cut_at = [], 0, played.seconds
+        names = {table: part_name(table, self._numbers[table]) for table in self._tables if held}
+        self._numbers.update(names.keys())
+        progress = Progress(played.tallies, played.trials, played.seconds, finished)
+        parts = self._encoding.submit(self._write, names, held)
+        self._pending.append(self._committing.submit(self._commit, parts, progress, last))
+
+    def _write(self, names: dict[str, str], held: list[tuple[int, int, Batch]]) -> list[Part]:
+        plan = self._played.plan
+        pieces: dict[str, list[Piece]] = {table: [] for table in names}
+        for place, first_round, batch in sorted(held, key=lambda each: each[:2]):
+            tables = columns.table_columns(plan.cells[place], batch, first_round, plan.turns)
+            for table, piece in tables.items():
+                pieces[table].append((place, piece))
+        held.clear()
+        return [
+            self._folder.write_part(name, *self._encoder.encode(table, pieces.pop(table)))
+            for table, name in names.items()
+        ]
+
+    def _commit(self, parts: Future[list[Part]], progress: Progress, last: bool) -> None:
+        if self._broken:  # nothing may be recorded past a part that was lost
+            return
+        self._broken = True
+        self._parts += parts.result()
+        if last or time.monotonic() >= self._next_checkpoint:
+            started = time.thread_time()
+            progress.parts = list(self._parts)
+            self._folder.record(progress)
+            cost = time.thread_time() - started
+            self._next_checkpoint = time.monotonic() + cost / _CHECKPOINT_SHARE
+        self._broken = False

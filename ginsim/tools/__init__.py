@@ -1,0 +1,1 @@
+"""What looks at one position, round or strategy: advice, replay, checks and exact counts."""

@@ -1,0 +1,239 @@
+"""`gs.advise`: the moves of a position, ranked by the points that they lead to."""
+
+import concurrent.futures
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ginsim.core.rng import branch
+from ginsim.engine.state import ALL_MELDED, DRAWING, KNOCKING, OFFERED, Array
+from ginsim.engine.view import View
+from ginsim.engine.view_type import table_of
+from ginsim.inputs import notation, values
+from ginsim.inputs.errors import InputError, warn
+from ginsim.inputs.notation import Cards, card_list, hand_text
+from ginsim.inputs.position import Position
+from ginsim.inputs.rules import Rules, RulesLike, as_rules
+from ginsim.inputs.values import choose_seed
+from ginsim.results import statistics
+from ginsim.results.display import Sheet, Shown, with_interval
+from ginsim.results.statistics import Estimate
+from ginsim.running.compiled import first_view
+from ginsim.running.seating import make_cell
+from ginsim.running.workers import read_threads
+from ginsim.sense.arranging import arrange
+from ginsim.strategies.judgement.moves import address_of_weights
+from ginsim.strategies.judgement.network import learned_weights
+from ginsim.strategies.lookahead.race import mean_points
+from ginsim.strategies.lookahead.rollouts import UNORDERED
+
+# Guesses from one run of the filter share ancestors, so the run is the independent sample.
+_WORLDS_A_BATCH = 200
+_FEWEST_BATCHES = 10
+
+
+@dataclass(frozen=True)
+class Move:
+    move: str
+    points: Estimate
+    behind: Estimate  # the best move, in the same worlds
+
+
+@dataclass(frozen=True, repr=False)
+class Advice(Shown):
+    """`moves` runs from the best down. Points are yours less the opponents', for this round."""
+
+    moves: list[Move]
+    hand: int
+    seed: int
+
+    @property
+    def best(self) -> str:
+        return self.moves[0].move
+
+    def summary(self) -> Any:
+        rows = [
+            (
+                m.move,
+                m.points.mean,
+                m.points.low,
+                m.points.high,
+                m.points.n,
+                m.behind.mean,
+                m.behind.low,
+                m.behind.high,
+            )
+            for m in self.moves
+        ]
+        names = ["move", "mean", "low", "high", "n", "behind", "behind_low", "behind_high"]
+        return pd.DataFrame(rows, columns=names)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "hand": hand_text(self.hand),
+            "seed": self.seed,
+            "samples": self.moves[0].points.n,
+            "best": self.best,
+            "moves": [
+                {"move": m.move, "points": m.points.to_dict(), "behind": m.behind.to_dict()}
+                for m in self.moves
+            ],
+        }
+
+    def blocks(self) -> list[str | Sheet]:
+        rows = [
+            [m.move, *with_interval(m.points), *(with_interval(m.behind) if place else ("", ""))]
+            for place, m in enumerate(self.moves)
+        ]
+        title = f"Expected points, from {self.moves[0].points.n:,} deals of the hidden cards"
+        header = ["", "points", "95% interval", "behind the best", "95% interval"]
+        close = [m.move for m in self.moves[1:] if m.behind.low <= 0]
+        verdict = f"Best: {self.best}." + (
+            f" Too close to call: {', '.join(close)}." if close else ""
+        )
+        return [f"{arrange(self.hand)}, seed {self.seed}", Sheet(title, header, rows), verdict]
+
+
+def advise(
+    hand: Cards | Position | View,
+    top: Cards = "",
+    rules: RulesLike = None,
+    *,
+    pile: Cards = "",
+    known: Cards = "",
+    taken: Cards = "",
+    upcard: Cards = "",
+    discards: Cards = "",
+    knock_limit: int | str | None = None,
+    scores: Sequence[int] | str | None = None,
+    samples: int | str = 10_000,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> Advice:
+    """Ranks the moves for a hand, a `Position`, or the live view of a Python strategy.
+
+    With a full hand the question is whether to take `top`; with a card more, what to discard and
+    whether to knock.
+
+    pile: the pile under `top`, from the bottom up.
+    known: cards that the next player took from the pile and still holds.
+    taken: the card of your hand that you have just taken from the pile.
+    upcard, discards: as for `Position`. scores: yours first.
+    knock_limit: this round's, in place of what the rules or the upcard give.
+    """
+    count = values.whole("samples", samples, 100, 10_000_000)
+    threads = read_threads(threads)
+    seed = choose_seed(seed)
+    top, known, taken = _as_text(top), _as_text(known), _as_text(taken)
+    pile, discards = _as_text(pile, "pile"), _as_text(discards, "discards")
+    upcard = notation.upcard_text(upcard, "give knock_limit (--knock-limit)")
+    if isinstance(hand, View) and any(each is not None for each in (rules, knock_limit, scores)):
+        warn("a view holds its own rules and scores, so those given beside it are not used")
+    if isinstance(hand, Position | View) and any((top, pile, known, taken, upcard, discards)):
+        raise InputError("a position or a view holds its own cards: give no others beside it")
+    if not isinstance(hand, View):
+        played = as_rules(rules)
+        if knock_limit is not None:
+            played = played.replace(knock_limit=knock_limit)
+        seats_given = isinstance(hand, Position) and played.seating == "dealer-out"
+        if played.seating != "all" and not seats_given:  # the round itself is one of two players
+            played = played.replace(players=2, table="all")
+        if not isinstance(hand, Position):
+            stack = [*card_list(pile), *([notation.card(top, "top")] if top else [])]
+            if upcard and not stack and not taken:  # the round has only just begun
+                stack = [notation.card(upcard, "upcard")]
+            hand = _position(notation.hand(hand), stack, known, taken, upcard, discards, played)
+        hand = _view_of(hand, played, scores, seed)
+    return _rank(hand, count, seed, threads)
+
+
+def _as_text(cards: Cards | None, ordered: str = "") -> str:
+    return "" if cards is None else hand_text(card_list(cards, ordered))
+
+
+def _position(
+    hand: int,
+    pile: list[int],
+    known: Cards,
+    taken: Cards,
+    upcard: Cards,
+    discards: Cards,
+    rules: Rules,
+) -> Position:
+    size = rules.cards_in_hand
+    if hand.bit_count() not in (size, size + 1):
+        raise InputError(
+            f"give {size} cards to ask about the draw, or {size + 1} to ask about the discard, "
+            f"not {hand.bit_count()}"
+        )
+    drawn = notation.card(taken, "taken") if taken else 0
+    if drawn and (hand.bit_count() == size or not drawn & hand):
+        raise InputError(
+            f"the card just taken, {hand_text(drawn)}, must be one of {size + 1} in hand"
+        )
+    if not pile and not drawn:
+        raise InputError("give the top card of the discard pile too, as in --top 7H")
+    if hand.bit_count() > size and not drawn:  # any card will do that was never on offer
+        fresh = hand & ~sum({*card_list(upcard), *card_list(discards)}) or hand
+        drawn = fresh & -fresh
+    return Position(
+        [hand, known],
+        pile,
+        known=known,
+        drawn=drawn,
+        took=bool(taken),
+        upcard=upcard,
+        discards=discards,
+    )
+
+
+def _view_of(position: Position, rules: Rules, scores: Any, seed: int) -> View:
+    cell = make_cell("greedy", rules, seed, plays_games=False, scores=scores, start=position)
+    mine = position.hands[position.mover] if position.mover < len(position.hands) else ""
+    held = notation.hand(mine) | notation.hand(position.drawn)
+    if held.bit_count() < rules.cards_in_hand + bool(position.drawn):
+        raise InputError("advice needs the mover's whole hand: give all of its cards")
+    return first_view(cell)
+
+
+def _options(view: View) -> dict[str, tuple[int, int]]:
+    """Each move's answer to the question, and for a discard whether to knock with it."""
+    phase = table_of(view).phase
+    if phase in (OFFERED, DRAWING):
+        decline = "pass" if phase == OFFERED else "draw"
+        return {f"take {hand_text(view.top)}": (1, UNORDERED), decline: (0, UNORDERED)}
+    if phase == KNOCKING:
+        return {"knock": (1, UNORDERED), "play on": (0, UNORDERED)}
+    if phase == ALL_MELDED:
+        return {"big gin": (1, UNORDERED)}
+    options = {f"discard {hand_text(card)}": (card, 0) for card in card_list(view.allowed)}
+    return options | {
+        f"knock with {hand_text(card)}": (card, 1) for card in card_list(view.knock_discards)
+    }
+
+
+def _rank(view: View, samples: int, seed: int, threads: int) -> Advice:
+    options = _options(view)
+    answers, weights = np.array(list(options.values())), learned_weights()
+    batches = max(samples // _WORLDS_A_BATCH, _FEWEST_BATCHES)
+    worlds, address = -(-samples // batches), address_of_weights(weights)
+
+    def play(batch: int) -> Array:
+        return mean_points(view, answers, address, worlds, branch(branch(1, seed), batch))
+
+    first = play(0)  # compiles, in the thread that Ctrl-C reaches
+    with concurrent.futures.ThreadPoolExecutor(threads) as pool:
+        points = np.array([first, *pool.map(play, range(1, batches))]).T
+
+    def estimate(means: Array) -> Estimate:
+        error = float(means.std(ddof=1)) / batches**0.5
+        return statistics.student(float(means.mean()), error, batches, batches * worlds)
+
+    order, names = np.argsort(-points.mean(axis=1), kind="stable"), list(options)
+    ranked = [
+        Move(names[i], estimate(points[i]), estimate(points[order[0]] - points[i])) for i in order
+    ]
+    return Advice(ranked, view.hand, seed)

@@ -1,0 +1,138 @@
+"""The deadwood of every possible hand, counted and not sampled.
+
+Hands are built a rank at a time, ace to king. All that the higher ranks need to know of the lower
+ones is a *profile*: the least deadwood so far for each way of leaving runs open in the four suits.
+Hands whose profiles differ by a constant have the same future, so they are counted together, and
+billions of hands shrink to some thousands of profiles. Nothing here uses the compiled minimiser,
+so each checks the other.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ginsim.core.masks import MAX_HAND
+from ginsim.inputs import values
+from ginsim.results.display import Sheet, Shown
+
+SUITS = range(4)
+# What a suit is left with after a rank: no promise, or a run of one, two, or three or more cards.
+# Runs of one and two must go on.
+CLOSED, ONE, TWO, LONG = range(4)
+IMPOSSIBLE = 10_000
+ALL_CLOSED = (CLOSED,) * 4
+# How many more cards the open runs need, for each state of the four suits.
+CARDS_OWED = np.array([0, 2, 1, 0])[np.indices((4, 4, 4, 4))].sum(axis=0)
+
+
+def exact_deadwood(cards: int = 10) -> Any:
+    """Count the hands of `cards` cards that have each deadwood, as a DataFrame.
+
+    The columns are `deadwood`, `hands`, `share` and `cumulative`. The last is the chance of being
+    dealt that deadwood or less: a hand within that knock limit.
+    """
+    counts = count_hands(read_cards(cards))
+    deadwood = np.flatnonzero(counts)
+    hands = counts[deadwood]
+    return pd.DataFrame(
+        {
+            "deadwood": deadwood,
+            "hands": hands,
+            "share": hands / hands.sum(),
+            "cumulative": hands.cumsum() / hands.sum(),
+        }
+    )
+
+
+def read_cards(given: Any) -> int:
+    return values.whole("cards", given, 1, MAX_HAND)
+
+
+@dataclass(frozen=True, repr=False)
+class Census(Shown):
+    """The result of `exact_deadwood`, as the command shows it."""
+
+    cards: int
+    frame: Any
+
+    def to_dict(self) -> dict[str, Any]:
+        hands = int(self.frame["hands"].sum())
+        return {"cards": self.cards, "hands": hands, "counts": self.frame.to_dict("records")}
+
+    def blocks(self) -> list[str | Sheet]:
+        frame = self.frame
+        total = frame["hands"].sum()
+        mean = (frame["deadwood"] * frame["hands"]).sum() / total
+        rows = [
+            [str(deadwood), f"{hands:,}", f"{share:.6%}", f"{cumulative:.6%}"]
+            for deadwood, hands, share, cumulative in frame.itertuples(index=False)
+        ]
+        return [
+            f"All {total:,} {self.cards}-card hands, counted. The mean deadwood is {mean:.4f}.",
+            Sheet("", ["deadwood", "hands", "share", "this or less"], rows, labels=0),
+        ]
+
+
+def count_hands(cards: int, ranks: range = range(1, 14)) -> np.ndarray:
+    """The number of hands by deadwood, from a deck of these ranks (the ace is 1)."""
+    # One axis for each suit's state, then one for the groups of hands.
+    profiles = np.full((4, 4, 4, 4, 1), IMPOSSIBLE, np.int16)
+    profiles[ALL_CLOSED] = 0
+    sizes = np.zeros(1, np.int16)
+    counts = np.zeros((1, 10 * cards + 1), np.int64)
+    counts[0, 0] = 1
+    for rank in ranks:
+        profiles, sizes, counts = _deal_rank(profiles, sizes, counts, min(rank, 10), cards)
+    return counts[sizes == cards].sum(axis=0)
+
+
+def _deal_rank(
+    profiles: np.ndarray, sizes: np.ndarray, counts: np.ndarray, value: int, cards: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Extend every group of hands by every choice of the next rank's cards, and merge equals."""
+    merged: dict[tuple[int, bytes], np.ndarray] = {}
+    width = counts.shape[1]
+    for held in (suits for size in range(5) for suits in combinations(SUITS, size)):
+        groups = np.flatnonzero(sizes + len(held) <= cards)
+        grown = _add_cards(profiles[..., groups], held, value)
+        added = grown[ALL_CLOSED].copy()
+        grown = np.where(grown < IMPOSSIBLE // 2, grown - added, IMPOSSIBLE)
+        new_sizes = sizes[groups] + len(held)
+        grown[CARDS_OWED[..., None] > cards - new_sizes] = IMPOSSIBLE
+        for group, size, shift, profile in zip(
+            groups, new_sizes.tolist(), added.tolist(), np.moveaxis(grown, -1, 0), strict=True
+        ):
+            key = size, profile.tobytes()
+            if key not in merged:
+                merged[key] = np.zeros(width, np.int64)
+            # A card that completes a run lowers the deadwood, so the shift may be negative.
+            low, high = max(shift, 0), width + min(shift, 0)
+            merged[key][low:high] += counts[group, low - shift : high - shift]
+    rows = np.frombuffer(b"".join(profile for _, profile in merged), np.int16)
+    return (
+        np.moveaxis(rows.reshape(-1, 4, 4, 4, 4), 0, -1),
+        np.array([size for size, _ in merged], np.int16),
+        np.array(list(merged.values())),
+    )
+
+
+def _add_cards(profiles: np.ndarray, held: tuple[int, ...], value: int) -> np.ndarray:
+    """The profiles after one rank, held in these suits: the best over the choices of a set."""
+    choices = []
+    for in_set in [(), *combinations(held, 3), *combinations(held, 4)]:
+        after = profiles
+        for suit in SUITS:
+            old = np.moveaxis(after, suit, 0)
+            new = np.full_like(old, IMPOSSIBLE)
+            if suit in held and suit not in in_set:
+                new[ONE], new[TWO] = old[CLOSED], old[ONE]
+                new[LONG] = np.minimum(old[TWO], old[LONG])
+                new[CLOSED] = np.minimum(old[CLOSED] + value, new[LONG])
+            else:
+                new[CLOSED] = old[CLOSED]
+            after = np.moveaxis(new, 0, suit)
+        choices.append(after)
+    return np.minimum.reduce(choices)

@@ -1,0 +1,130 @@
+"""A history's lines as text, move by move, with every hand shown."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+from ginsim.inputs import notation
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.notation import hand_text
+from ginsim.inputs.rules import Rules
+from ginsim.sense.arranging import arrange
+from ginsim.storage.history import Line
+
+_ENDINGS = {
+    "knock": "{knocker} knocks.",
+    "gin": "{knocker} goes gin.",
+    "big_gin": "{knocker} has big gin.",
+    "undercut": "{knocker} knocks, and is undercut by {winner}.",
+    "dead": "The stock has run out: the round is dead, and nobody scores.",
+    "stalled": "The limit on turns is reached: the round is stalled, and nobody scores.",
+}
+
+
+@contextlib.contextmanager
+def reading_line() -> Iterator[None]:
+    """Makes an InputError of whatever goes wrong with a line that lacks the right shape."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"its line is damaged ({type(error).__name__}: {error})") from None
+
+
+def knock_limit(rules: Rules, upcard: str) -> int:
+    if isinstance(rules.knock_limit, int):
+        return rules.knock_limit
+    limit = min(notation.RANKS.index(upcard[0]) + 1, 10)
+    return 0 if limit == 1 and rules.ace_gin_only else limit
+
+
+def narrate(line: Line, strategies: Sequence[str], rules: Rules) -> str:
+    """The text of a round's line or a game's. A line that makes no sense is an InputError."""
+    names = {player: f"{label} ({player})" for player, label in enumerate(strategies)}
+    with reading_line():
+        if line["type"] == "game":
+            return _game(line, names)
+        hands = {player: notation.hand(line["hands"][player]) for player in line["order"]}
+        notation.together(hands.values())
+        dealt = [[names[player], _arranged(hand)] for player, hand in hands.items()]
+        parts = [
+            _opening(line, names, rules),
+            "Dealt:\n" + _aligned(dealt),
+            "Moves:\n" + _aligned(_moves(line, names, hands)),
+            _ending(line, names, hands),
+        ]
+    return "\n\n".join(parts)
+
+
+def _aligned(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _cards(melds: Sequence[int], loose: int) -> str:
+    by_rank = sorted(notation.card_list(loose), key=lambda card: (card.bit_length() - 1) % 13)
+    return " ".join([*(f"[{hand_text(meld)}]" for meld in melds), *map(hand_text, by_rank)])
+
+
+def _arranged(hand: int) -> str:
+    best = arrange(hand)
+    return f"{_cards(best.melds, best.unmelded)}  (deadwood {best.deadwood})"
+
+
+def _opening(line: Line, names: dict[int, str], rules: Rules) -> str:
+    title = f"Round {line['round']}"
+    title += "" if line.get("game") is None else f", in game {line['game']}"
+    title += f", table {line['table']}" if "table" in line else ""
+    upcard = hand_text(notation.card(line["upcard"], "the upcard"))
+    limit = knock_limit(rules, upcard)
+    terms = f"The knock limit is {limit}" if limit else "Only gin ends the round"
+    terms += ", and points are doubled" if rules.spade_double and upcard[1] == "S" else ""
+    return f"{title}. {names[line['dealer']]} deals, and turns up {upcard}. {terms}."
+
+
+def _moves(line: Line, names: dict[int, str], hands: dict[int, int]) -> list[list[str]]:
+    """A row for each pass and turn. Leaves `hands` as they ended."""
+    rows, turn, draw = [], 0, ""
+    for player, action, *named in line["moves"]:
+        card = notation.hand(named)
+        text = hand_text(card)
+        if action == "pass":
+            rows.append(["", names[player], "passes", "", ""])
+        elif action in ("draw", "take"):
+            hands[player] = notation.together([hands[player], notation.card(card)])
+            draw = f"{action}s {text}"
+        elif action in ("discard", "knock"):
+            if card & ~hands[player]:
+                raise InputError(f"{names[player]} discards {text} without holding it")
+            hands[player] ^= card
+            turn += 1
+            end = f"knocks with {text or 'big gin'}" if action == "knock" else f"discards {text}"
+            rows.append([f"{turn:>2}", names[player], draw, end, _arranged(hands[player])])
+            draw = ""
+        else:
+            raise InputError(f"{action!r} is no move")
+    return rows
+
+
+def _ending(line: Line, names: dict[int, str], hands: dict[int, int]) -> str:
+    rows = []
+    for player, hand in hands.items():
+        melds = [notation.hand(meld) for meld in line["melds"][player]]
+        laid = notation.hand(line["layoffs"][player])
+        if (shown := notation.together([*melds, laid])) & ~hand:
+            raise InputError(f"{names[player]} shows {hand_text(shown & ~hand)} without holding it")
+        rest = f"lays off {hand_text(laid)}, " if laid else ""
+        rest += f"deadwood {line['deadwood'][player]}"
+        rows.append([names[player], _cards(melds, hand ^ shown), rest])
+    knocker, winner = names.get(line["knocker"]), names.get(line["winner"])
+    text = _ENDINGS[line["outcome"]].format(knocker=knocker, winner=winner) + "\n" + _aligned(rows)
+    return f"{text}\n{winner} scores {line['points'][line['winner']]}." if winner else text
+
+
+def _game(line: Line, names: dict[int, str]) -> str:
+    rows = [
+        [name, f"score {line['scores'][player]}", f"total {line['totals'][player]}"]
+        for player, name in names.items()
+    ]
+    end = "is left unfinished" if line["winner"] is None else f"is won by {names[line['winner']]}"
+    return f"Game {line['game']} {end}.\n{_aligned(rows)}"

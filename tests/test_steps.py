@@ -1,0 +1,73 @@
+"""A table can be stepped, paused, copied and played on."""
+
+import random
+
+import numpy as np
+import pytest
+
+import ginsim as gs
+from ginsim.core import many_hands, melds
+from ginsim.engine import state, steps
+from ginsim.engine.table import Tables, copy_table, size_of
+from ginsim.engine.view import View
+from ginsim.engine.view_type import table_of
+from ginsim.running.compiled import first_view
+from ginsim.running.seating import make_cell
+
+
+def dealt(preset, seed, **changes):
+    return table_of(
+        first_view(make_cell("greedy", gs.Rules.preset(preset, **changes), seed, False))
+    )
+
+
+def play_on(table, turns=10**6):
+    greedy = gs.strategy("greedy")
+    while steps.is_asking(table) and table.turns < turns:
+        decide = getattr(greedy, state.DECISIONS[steps.question(table)])
+        steps.apply(table, int(decide(View(table, table.seats[table.mover]))))
+    return table
+
+
+def ending(table):
+    return [table.outcome, table.winner, table.points, table.turns, *table.log[: table.turns]]
+
+
+@pytest.mark.parametrize(("preset", "players"), [("standard", 2), ("gin", 3)])
+@pytest.mark.parametrize("seed", range(4))
+def test_steps_play_the_round_that_a_run_does_and_so_does_a_copy(preset, players, seed):
+    table = play_on(dealt(preset, seed, players=players), turns=3)
+    from_python, compiled = Tables(table, 3)[1], Tables(dealt(preset, 99, players=players))[0]
+    copy_table(table, compiled)
+    whole = ending(play_on(table))
+    assert ending(play_on(from_python)) == ending(play_on(compiled)) == whole
+    row = gs.simulate("greedy", {"preset": preset, "players": players}, rounds=1, seed=seed).rounds
+    assert [row["points"][0], row["turns"][0]] == whole[2:4]
+
+
+def test_an_illegal_discard_fails_the_table():
+    table = dealt("gin", 1)
+    steps.apply(table, 0)
+    assert steps.question(table) == state.DISCARD
+    steps.apply(table, table.top)
+    assert (table.phase, steps.is_asking(table)) == (state.FAILED, False)
+
+
+def test_a_tables_log_is_sized_by_its_rules():
+    short, usual = (size_of(dealt("gin", 1, max_turns=most)) for most in (40, 400))
+    assert usual - short == 360 * 16
+    assert usual < 10_000
+
+
+@pytest.mark.parametrize("ranks", [3, 4, 5, 13])
+def test_many_hands_are_weighed_as_each_is_alone(ranks):
+    rng, hands = random.Random(ranks), state.blank(many_hands.HANDS)
+    for _ in range(60):
+        low, count = rng.randrange(14 - ranks), rng.randrange(many_hands.MOST_HANDS + 1)
+        deck = [gs.card(rank, suit) for rank in range(low, low + ranks) for suit in range(4)]
+        drawn = [rng.sample(deck, rng.choice([4, 8, 11, 11])) for _ in range(count)]
+        asked = [(sum(cards), sum(cards[rng.randrange(2) :])) for cards in drawn]
+        hands["hand"][:count], hands["allowed"][:count] = np.array(asked, int).reshape(-1, 2).T
+        many_hands.weigh_discards(hands, count)
+        found = zip(hands["least"][:count].tolist(), hands["best"][:count].tolist(), strict=True)
+        assert list(found) == [melds.least_after_discard(*each) for each in asked]
