@@ -114,9 +114,8 @@ class CompiledCell:
         views, cell = [CountingView(table, seat) for seat in table.seats], self.cell
         for progress in _until_played(numbers):
             room = Batch.empty(cell, rows + rows % cell.tables, self._trace)
-            play_on = functools.partial(
-                play_in_order, table, self._record, progress, *vars(room).values()
-            )
+            outputs = (room.rounds, room.games, room.counts, room.turns, room.showdowns)
+            play_on = functools.partial(play_in_order, table, self._record, progress, *outputs)
             play_on(0)
             while (phase := table["phase"]) != state.UNDEALT:
                 if phase == state.FAILED:
