@@ -17,10 +17,9 @@ from ginsim.results.display import with_interval
 
 SEED = 7_000_001
 PRESETS = ("eaai", "oklahoma", "gin")
-FAST = [name for name in built_in_names() if name != "search"]
-# `random` wins no game, and the doubt about its rating would widen every interval.
-RATED = [name for name in FAST if name != "random"]
-# A sixteenth of the default, so that it can meet everyone.
+# `search` is slow. `random` wins no game, and its doubtful rating would widen every interval.
+RATED = [name for name in built_in_names() if name not in ("search", "random")]
+# A sixteenth of the default, for enough games at a table of three.
 QUICK_SEARCH = "search:effort=16"
 
 
@@ -63,28 +62,13 @@ class Bench:
                 figure = Figure((10, 8.5), layout="constrained")
                 gs.plots.cross_table(results[0], ax=figure.subplots())
                 figure.savefig(self.plot, dpi=100)
-        tables = [result.ratings.set_index("strategy") for result in results]
-        cell = "{mean:z.0f} ({low:z.0f} to {high:z.0f})".format
+        ratings = [result.ratings.set_index("strategy") for result in results]
+        entry = "{mean:z.0f} ({low:z.0f} to {high:z.0f})".format
         rows = [
-            [f"`{name}`", *(cell(**table.loc[name]) for table in tables)]
-            for name in tables[0].sort_values("mean", ascending=False).index
+            [f"`{name}`", *(entry(**each.loc[name]) for each in ratings)]
+            for name in ratings[0].sort_values("mean", ascending=False).index
         ]
         return markdown([f"Rating, {games:,} games a pairing", *(f"`{n}`" for n in PRESETS)], rows)
-
-    def field(self) -> str:
-        tables = []
-        for player, games in (("expert", 4000), (QUICK_SEARCH, 200)):
-            rows = [
-                [
-                    f"`{other}`",
-                    *(text(self.compare(player, other, r, games).win_rate) for r in PRESETS),
-                ]
-                for other in FAST
-                if other != "expert"
-            ]
-            title = f"Games won by `{player}`, of {self.size(games):,}, against"
-            tables.append(markdown([title, *(f"`{name}`" for name in PRESETS)], rows))
-        return "\n\n".join(tables)
 
     def three(self) -> str:
         rows = []
@@ -104,7 +88,7 @@ class Bench:
 
 
 def main() -> None:
-    sections = ["matches", "tournament", "field", "three"]
+    sections = ["matches", "tournament", "three"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--quick", action="store_true", help="small runs, to see that it works")
     parser.add_argument("--only", action="append", choices=sections)
