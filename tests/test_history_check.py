@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import ginsim as gs
+from ginsim.tools.retracing import Retracing
 
 pytestmark = pytest.mark.filterwarnings("error::ginsim.inputs.errors.InputWarning")
 
@@ -124,3 +125,39 @@ def test_an_excerpt_replays_with_a_warning():
     rewrite([lines[0], *lines[-2:]])
     with pytest.warns(gs.InputWarning, match="not checked"):
         assert gs.replay(PATH, lines[-2]["round"]).lines == lines[-2:]
+
+
+@pytest.mark.parametrize("winner", [9, "0", 10**30])
+def test_an_earlier_rounds_winner_is_checked_before_it_is_scored(winner):
+    lines = written()
+    lines[-3]["winner"] = winner
+    rewrite(lines)
+    with pytest.raises(gs.InputError, match="damaged"):
+        gs.replay(PATH, lines[-2]["round"])
+
+
+@pytest.mark.parametrize("rules", ["standard", {"preset": "standard", "players": 3}, "gin"])
+def test_retracing_shows_each_view_that_the_players_had(rules):
+    greedy, seen = gs.strategy("greedy"), []
+
+    def facts(view):
+        return view.hand, view.top, view.pile, view.known, view.stock, view.turn
+
+    def watched(decide):
+        def decision(view):
+            seen.append((*facts(view), int(decide(view))))
+            return seen[-1][-1]
+
+        return decision
+
+    decisions = {name: watched(getattr(greedy, name)) for name in ("take", "discard", "knock")}
+    lines = written(gs.Strategy("seen", compiled=False, **decisions), rules, games=None, rounds=20)
+    again = []
+    for line in lines[1:]:
+        retracing = Retracing(line, gs.Rules(**lines[0]["rules"]))
+        table = retracing.table
+        again += [
+            (*facts(gs.View(table, table.seats[table.mover])), answer)
+            for answer in retracing.answers()
+        ]
+    assert again == seen

@@ -103,3 +103,12 @@ def test_compare_and_simulate(tmp_path):
 def test_bad_studies(tmp_path, text, message):
     with pytest.raises(gs.InputError, match=message):
         gs.study(written(tmp_path, text))
+
+
+@pytest.mark.parametrize("command", ["simulate", "study"])
+def test_the_last_of_a_repeated_set_wins_with_a_warning(command, tmp_path):
+    (path := tmp_path / "study.toml").write_text('strategies = ["greedy"]')
+    words = [command, str(path) if command == "study" else "greedy", "--rounds", "5", "--json"]
+    with pytest.warns(gs.InputWarning, match="knock_limit twice"):
+        done = CliRunner().invoke(app, [*words, "--set", "knock_limit=3", "--set", "Knock-Limit=4"])
+    assert json.loads(done.stdout)["rules"]["knock_limit"] == 4

@@ -35,11 +35,36 @@ class Decision:
 
 
 class Strategy(Decides):
-    """A way to play, from up to three plain functions of a view. The rest come from `base`.
+    """A way to play, from up to three plain functions of a `View`.
 
     Keyword defaults of the functions are the strategy's parameters, which `params` or
-    `with_params` set without another compile. With `compiled=False` the functions given here
-    run as ordinary Python, and may be any callables. Of `description`, the first paragraph is kept.
+    `with_params` set without another compile.
+
+    Parameters
+    ----------
+    name : str
+    take : function, optional
+        Returns whether to take `view.top`, and not draw from the stock.
+    discard : function, optional
+        Returns one card of `view.allowed`.
+    knock : function, optional
+        Returns whether to knock. It is asked only when a knock is legal.
+    base : str or Strategy
+        Makes the decisions that are not given.
+    params : dict, optional
+        Values in place of the parameters' defaults.
+    compiled : bool
+        Without, the functions given here run as ordinary Python, and may be any callables.
+    description : str
+        Its first paragraph is kept.
+
+    Examples
+    --------
+    >>> def knock(view, patience=6):
+    ...     return view.deadwood <= 3 or view.turn >= patience
+    >>> patient = gs.Strategy("patient", knock=knock)
+    >>> gs.compare(patient.with_params(patience=4), "greedy", games=500, seed=1).win_rate
+    0.462 (0.44022 to 0.48388, n=500)
     """
 
     def __init__(
@@ -117,7 +142,7 @@ class Strategy(Decides):
             if isinstance(value, str) and value.endswith(".npy"):
                 self._texts[name] = value
 
-    def _function_for(self, question: int) -> Any:
+    def _function_for(self, question: int) -> Callable[..., int]:
         """With the parameters as its defaults. Made again if a notebook reloads its code."""
         decision = self.decisions[question]
         code = decision.function.__code__
@@ -127,15 +152,15 @@ class Strategy(Decides):
         return self._bound[question][1]
 
     @property
-    def take(self) -> Any:
+    def take(self) -> Callable[..., int]:
         return self._function_for(TAKE)
 
     @property
-    def discard(self) -> Any:
+    def discard(self) -> Callable[..., int]:
         return self._function_for(DISCARD)
 
     @property
-    def knock(self) -> Any:
+    def knock(self) -> Callable[..., int]:
         return self._function_for(KNOCK)
 
     @property
@@ -227,7 +252,24 @@ StrategyLike = Strategy | str
 
 
 def strategy(given: StrategyLike, /, **params: object) -> Strategy:
-    """The strategy that is meant, with any parameters set."""
+    """The strategy that is meant, with any parameters set.
+
+    Parameters
+    ----------
+    given : str or Strategy
+        A built-in such as "greedy" or "greedy:knock=5", or "mine.py:patient", which runs that file.
+    **params
+        Values for its parameters.
+
+    Returns
+    -------
+    Strategy
+
+    Examples
+    --------
+    >>> gs.strategy("greedy", knock=5).params
+    {'gain': 8, 'knock': 5}
+    """
     if isinstance(given, str):
         given = lookup.from_text(given.strip())
     if not isinstance(given, Strategy):

@@ -32,11 +32,11 @@ def advise(
     as_json: common.Json = False,
 ) -> None:
     """Rank the moves by expected points: the draw with ten cards, the discard with eleven."""
-    played = common.read_rules(rules, settings)
+    ruled = common.read_rules(rules, settings)
     advice = gs.advise(
         " ".join(cards),
         top,
-        played,
+        ruled,
         pile=pile,
         known=known,
         taken=taken,

@@ -24,8 +24,8 @@ def check(
     as_json: common.Json = False,
 ) -> None:
     """Check that a strategy plays legally and reproducibly, and time it."""
-    played = common.read_rules(rules or "gin", settings) if rules or settings else None
+    ruled = common.read_rules(rules or "gin", settings) if rules or settings else None
     with contextlib.redirect_stdout(sys.stderr):  # a strategy's prints are not the result
-        report = gs.check_strategy(strategy, played, rounds=rounds, seed=seed, raises=False)
+        report = gs.check_strategy(strategy, ruled, rounds=rounds, seed=seed, raises=False)
     common.show(report, as_json)
     report.raise_for_failure()

@@ -8,8 +8,15 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from ginsim.inputs.errors import InputError, Interrupted
+from ginsim.inputs.errors import InputError, Interrupted, warn
 from ginsim.inputs.rules import Rules, as_rules
+from ginsim.inputs.values import folded
+
+_PAIR_FORMS = {
+    "--set": "FIELD=VALUE, such as target=150",
+    "--vary": "KEY=VALUES, as in --vary knock_limit=0..10",
+    "--baseline": "KEY=VALUE, as in --baseline knock_limit=10",
+}
 
 RulesName = Annotated[
     str, Option("--rules", metavar="NAME|FILE", help="A preset, or house rules in TOML.")
@@ -55,22 +62,21 @@ Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 
 def read_rules(name: str, settings: list[str] | None) -> Rules:
-    changes = {}
-    for setting in settings or []:
-        field, equals, value = setting.partition("=")
-        if not equals:
-            raise InputError(f"--set takes FIELD=VALUE, such as target=150, not {setting!r}")
-        changes[field] = value
-    return as_rules(name).replace(**changes)
+    return as_rules(name).replace(**read_pairs("--set", settings))
 
 
-def read_pairs(flag: str, given: list[str] | None, example: str) -> dict[str, str]:
+def read_pairs(flag: str, given: list[str] | None) -> dict[str, str]:
+    """The KEY=VALUE words of a repeatable flag. Only `--set` may repeat a key: the last wins."""
     pairs: dict[str, str] = {}
     for each in given or []:
         key, equals, value = map(str.strip, each.partition("="))
         if not equals or not key:
-            raise InputError(f"write {flag} as in {flag} {example}, not {each!r}")
-        if key in pairs:
+            raise InputError(f"{flag} takes {_PAIR_FORMS[flag]}, not {each!r}")
+        if flag == "--set":
+            key = folded(key)
+            if key in pairs:
+                warn(f"--set names {key} twice, and the last is used: {key}={value}")
+        elif key in pairs:
             raise InputError(f"{flag} names {key} twice: give it once")
         pairs[key] = value
     return pairs

@@ -39,12 +39,12 @@ def compare(
 
     With --precision or --sequential, --rounds or --games is the most to play.
     """
-    played = common.read_rules(rules, settings)
+    ruled = common.read_rules(rules, settings)
     common.run_and_show(
         lambda: gs.compare(
             a,
             b,
-            played,
+            ruled,
             rounds=rounds,
             games=games,
             seed=seed,

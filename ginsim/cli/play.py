@@ -27,7 +27,5 @@ def play(
     """
     from ginsim.terminal.game import play_at_terminal
 
-    played = common.read_rules(rules, settings)
-    play_at_terminal(
-        opponents or [], played, rounds=rounds, games=games, seed=seed, history=history
-    )
+    ruled = common.read_rules(rules, settings)
+    play_at_terminal(opponents or [], ruled, rounds=rounds, games=games, seed=seed, history=history)

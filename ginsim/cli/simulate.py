@@ -34,13 +34,13 @@ def simulate(
 
     One strategy fills every seat; three or four set the number of players.
     """
-    played = common.read_rules(rules, settings)
+    ruled = common.read_rules(rules, settings)
     # The plot of an unsplit run has these histograms. A stored run draws them from its rows.
     histograms = ("turns", "points") if plot and not by and not out else ()
     common.run_and_show(
         lambda: gs.simulate(
             strategies or "greedy",
-            played,
+            ruled,
             rounds=rounds,
             games=games,
             seed=seed,

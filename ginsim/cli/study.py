@@ -36,9 +36,9 @@ def study(
         result = gs.study(
             file,
             rules=rules,
-            set=common.read_pairs("--set", settings, "target=150"),
-            vary=common.read_pairs("--vary", vary, "knock_limit=0..10") or None,
-            baseline=common.read_pairs("--baseline", baseline, "knock_limit=10") or None,
+            set=common.read_pairs("--set", settings),
+            vary=common.read_pairs("--vary", vary) or None,
+            baseline=common.read_pairs("--baseline", baseline) or None,
             rounds=rounds,
             games=games,
             seed=seed,

@@ -43,14 +43,14 @@ def sweep(
     (knock=0..10:2), a player's strategy (0=greedy,simple), upcard or rules. --rounds or --games
     is for each cell, of which there may be 10,000.
     """
-    played = common.read_rules(rules, settings)
-    varied = common.read_pairs("--vary", vary, "knock_limit=0..10")
-    base = common.read_pairs("--baseline", baseline, "knock_limit=10")
+    ruled = common.read_rules(rules, settings)
+    varied = common.read_pairs("--vary", vary)
+    base = common.read_pairs("--baseline", baseline)
     common.run_and_show(
         lambda: (
             gs.sweep(
                 strategies or "greedy",
-                played,
+                ruled,
                 vary=varied,
                 baseline=base,
                 metric=metric,

@@ -30,11 +30,11 @@ def tournament(
 
     --rounds or --games is for each pairing.
     """
-    played = common.read_rules(rules, settings)
+    ruled = common.read_rules(rules, settings)
     common.run_and_show(
         lambda: gs.tournament(
             strategies,
-            played,
+            ruled,
             rounds=rounds,
             games=games,
             seed=seed,

@@ -42,12 +42,12 @@ def tune(
 
     --games (1,000 by default) or --rounds is for each candidate against each opponent.
     """
-    played = common.read_rules(rules, settings)
+    ruled = common.read_rules(rules, settings)
     common.run_and_show(
         lambda: gs.tune(
             strategy,
             against or "greedy",
-            played,
+            ruled,
             params=params,
             rounds=rounds,
             games=games,

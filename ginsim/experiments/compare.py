@@ -1,27 +1,30 @@
 """`gs.compare`: two strategies on the same cards from both seats."""
 
 import math
-import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 from ginsim.authoring.strategy import StrategyLike
+from ginsim.authoring.translation import translating_once
 from ginsim.experiments.simulate import Run, RunSpec
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError, about
 from ginsim.inputs.position import Position
 from ginsim.inputs.rules import Rules, RulesLike, as_rules
-from ginsim.results import metrics
+from ginsim.inputs.values import Place
+from ginsim.results.cell import Cell
 from ginsim.results.display import Sheet, with_interval
 from ginsim.results.metrics import contested
 from ginsim.results.plan import read_by
+from ginsim.results.player import Player
 from ginsim.results.statistics import LEVEL, Estimate
+from ginsim.results.tallies import Key
 from ginsim.running.runner import Options, Played, play
-from ginsim.running.seating import make_cell, read_size
+from ginsim.running.seating import make_cell, read_size, starting
 from ginsim.storage.folder import seed_for
 
-_SOURCES = ("margin_gin", "margin_knock", "margin_undercut")
+_PARTS = {f"margin_{kind}": kind for kind in ("gin", "knock", "undercut")}
 _FIRST_LOOK = 256  # pairs
 _OPEN_ENDED = {"precision": 10**9, "sequential": 4_000_000}
 
@@ -50,15 +53,36 @@ def compare(
     scores: Sequence[int] | None = None,
     start: Position | None = None,
     upcard: int | str | None = None,
-    history: str | os.PathLike[str] | None = None,
+    history: Place | None = None,
     **options: Unpack[Options],
 ) -> "Comparison":
-    """Is `a` better than `b`? Plays `games` (20,000 by default) or `rounds`, in mirrored pairs.
+    """Is `a` better than `b`? Plays each deal twice, with the seats swapped.
 
-    metric: what the verdict rests on: "win_rate" (the default for games) or "margin" (for rounds).
-    precision: play until that metric is known to within plus or minus this much.
-    sequential: stop as soon as a difference is shown, at the same 5% risk of a false one.
-    With either, `rounds` or `games` is the most to play. The rest are as for `simulate`.
+    Parameters
+    ----------
+    a, b : str or Strategy
+        The strategy to judge, and its opponent. With partners, each fills a side.
+    rounds, games : int or str, optional
+        Give one; by default, 20,000 games. With `precision` or `sequential`, the most to play.
+    metric : {"win_rate", "margin"}, optional
+        What the verdict rests on. By default the win rate for games, and the margin for rounds.
+    precision : float, optional
+        Play until the metric is known to within plus or minus this much.
+    sequential : bool
+        Stop as soon as a difference is shown, at the same 5% risk of a false one.
+    keep : bool
+        Hold every row.
+    rules, seed, by, scores, start, upcard, history, **options
+        As for `simulate`.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> gs.compare("greedy", "simple", games=1000, seed=1).win_rate
+    0.582 (0.55824 to 0.60548, n=1,000)
     """
     sequential, keep = values.option("sequential", sequential), values.option("keep", keep)
     if precision is not None and sequential:
@@ -76,15 +100,22 @@ def compare(
             )
     ruled = as_rules(rules)
     require_two_sides(ruled, "compare", "use simulate")
-    lineup = [a, b] * (ruled.player_count // 2)
-    begin: dict[str, Any] = {"scores": scores, "start": start, "upcard": upcard}
     seed = seed_for(seed, options.get("out"))
-    cell = make_cell(lineup, ruled, seed, plays_games, mirrored=True, **begin)
+    (cell,) = pairings([(a, b)], ruled, seed, plays_games, **starting(scores, start, upcard))
     shown = read_by(cell, by)
     spec = ComparisonSpec(list(shown), metric, precision, sequential)
     plan = spec.plan([cell], count, by=(shown,) if shown else ())
     goal = _next_look if sequential or precision else None
     return Comparison.finished(play(plan, keep=keep, history=history, goal=goal, **options))
+
+
+@translating_once()
+def pairings(
+    pairs: Iterable[Sequence[StrategyLike]], rules: Rules, seed: int, games: bool, **begin: Any
+) -> list[Cell]:
+    """A mirrored cell for each pair. With partners, each strategy fills a side."""
+    lineups = ([*pair] * (rules.player_count // 2) for pair in pairs)
+    return [make_cell(each, rules, seed, games, mirrored=True, **begin) for each in lineups]
 
 
 @about("metric")
@@ -119,7 +150,24 @@ def _next_look(played: Played) -> int:
 
 
 class Comparison(Run):
-    """A mirrored run, read as A (player 0) against B."""
+    """A mirrored `Run` from `compare`, read as A (player 0) against B.
+
+    Attributes
+    ----------
+    win_rate, margin : Estimate
+        A's share of the decided games or rounds, and A's lead in points for each.
+    p_value : float
+        Two-sided, for no difference in `metric`.
+    better : int or None
+        0 for A, 1 for B, or None when no difference is shown.
+    verdict : str
+        All that in a sentence.
+
+    Examples
+    --------
+    >>> gs.compare("simple", "greedy", games=1000, seed=1).better
+    1
+    """
 
     spec_type = ComparisonSpec
     spec: ComparisonSpec
@@ -183,11 +231,11 @@ class Comparison(Run):
             figure = f"{a}'s margin is {mean} points a {self.unit[:-1]} ({interval})"
         return f"{start}: {figure}; {p}, over {self.size:,} {self.unit}."
 
-    def _group_document(self, key: tuple[Any, ...], estimates: dict[str, Estimate]) -> Any:
+    def _group_document(self, key: Key, estimates: dict[str, Estimate]) -> dict[str, Any]:
         return super()._group_document(key, estimates) | {
             "win_rate": estimates["round_share"].to_dict(),
             "margin": estimates["margin"].to_dict(),
-            "sources": {name[7:]: estimates[name].to_dict() for name in _SOURCES},
+            "sources": {kind: estimates[name].to_dict() for name, kind in _PARTS.items()},
         }
 
     def to_dict(self) -> dict[str, Any]:
@@ -197,25 +245,28 @@ class Comparison(Run):
             "p_value": self.p_value,
             "metric": self.metric,
             "verdict": self.verdict,
-            "sources": {name[7:]: self.estimate(name).to_dict() for name in _SOURCES},
+            "sources": {kind: self.estimate(name).to_dict() for name, kind in _PARTS.items()},
         }
+
+    @property
+    def _entrants(self) -> Sequence[Player]:
+        return self.cell.players[:2]
 
     def arguments(self) -> list[str]:
         words, spec = super().arguments(), self.spec
-        del words[2 : len(self.cell.players)]
         words += ["--metric", self.metric] + ["--sequential"] * spec.sequential
         return words + (["--precision", str(spec.precision)] if spec.precision else [])
 
     def blocks(self) -> list[str | Sheet]:
-        every, a = metrics.metrics_of(self.cell), self.strategies[0]
-        names = ["game_share", "game_margin", "round_share", "margin", *_SOURCES]
+        every, a = self._metrics, self.strategies[0]
+        names = ["game_share", "game_margin", "round_share", "margin", *_PARTS]
         lines = {name: every[name].title for name in names if name in every}
-        lines |= {name: "  " + lines[name].removeprefix("margin ") for name in _SOURCES}
+        lines |= {name: "  " + lines[name].removeprefix("margin ") for name in _PARTS}
         for name, player, _ in self.cell.counters:
             lines[name] = f"{self.strategies[player]}: {every[name].title}"
         blocks: list[str | Sheet] = [self._heading(), self._sheet(f"For {a}", lines)]
         if self.by:
-            split = {"margin": "margin"} | {name: f"from {name[7:]}s" for name in _SOURCES}
+            split = {"margin": "margin"} | {name: f"from {kind}s" for name, kind in _PARTS.items()}
             title = f"Points a round for {a}"
             blocks.append(self._group_sheet(title, self.estimates_by(self.by), split))
         if self._look_count > 1:

@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 
 from ginsim.engine import state
+from ginsim.engine.state import Array
+from ginsim.experiments.result import estimates_frame
 from ginsim.experiments.simulate import Run
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError
 from ginsim.results import columns, statistics
 from ginsim.results.cell import Cell
 from ginsim.results.figures import Figures
-from ginsim.results.statistics import Estimate, Ratio
+from ginsim.results.statistics import Ratio
 from ginsim.results.tallies import Tallies
 from ginsim.results.tallying import WHOLE, Tallier
 
@@ -24,13 +26,31 @@ _FIRST_CHECK, _CHECKS = 30, 60
 _LARGE_DEADWOOD = 30
 
 
-def deadwood_by_turn(run: Run) -> Any:
-    """Each player's mean deadwood after that many own turns, in the rounds that got so far."""
+def deadwood_by_turn(run: Run) -> pd.DataFrame:
+    """Each player's mean deadwood after that many own turns, in the rounds that got so far.
+
+    Parameters
+    ----------
+    run : Run
+        One simulated with `turns=True`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `player` and `turn`, then `mean`, `low`, `high` and `n`. Turn 0 is the hand as dealt.
+
+    Examples
+    --------
+    >>> from ginsim.experiments import curves
+    >>> run = gs.simulate(rounds=500, turns=True, seed=1)
+    >>> curves.deadwood_by_turn(run)["mean"].head(3).round(1).tolist()
+    [56.3, 46.6, 37.9]
+    """
     _require_run(run)
     if not run.played.plan.turns:
         raise InputError("deadwood by turn needs every turn: simulate with turns=True")
 
-    def seen(turns: Any) -> Any:
+    def seen(turns: pd.DataFrame) -> pd.DataFrame:
         """What was held before the first turn, and after each."""
         after = pd.DataFrame(
             {
@@ -45,13 +65,32 @@ def deadwood_by_turn(run: Run) -> Any:
 
     ratios = _ratios(map(seen, _pieces(run, "turns")), ["player", "turn"])
     found = {key: statistics.mean(ratio, _LARGE_DEADWOOD) for key, ratio in ratios.items()}
-    return _frame(["player", "turn"], found)
+    return estimates_frame(["player", "turn"], found.items())
 
 
-def win_chance(run: Run, player: int = 0, step: int | None = None) -> Any:
-    """How often `player` went on to win the game, by the score before a round.
+def win_chance(run: Run, player: int = 0, step: int | None = None) -> pd.DataFrame:
+    """How often a player went on to win the game, by the score before a round.
 
-    `score` and `opponent_score` (the leading opponent's) are the starts of bands `step` wide.
+    Parameters
+    ----------
+    run : Run
+        One of whole games, with its rows.
+    player : int
+    step : int, optional
+        The width of a band of scores; by default, what gives seven bands or fewer.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `score` and the leading `opponent_score`, as their bands start, then `mean`, `low`, `high`
+        and `n`.
+
+    Examples
+    --------
+    >>> from ginsim.experiments import curves
+    >>> chances = curves.win_chance(gs.simulate(games=500, seed=1), step=50)
+    >>> chances.query("score > opponent_score")["mean"].round(2).tolist()
+    [0.81]
     """
     _require_run(run)
     cell, target = run.cell, run.rules.target
@@ -61,7 +100,7 @@ def win_chance(run: Run, player: int = 0, step: int | None = None) -> Any:
     width = score_step(target) if step is None else values.whole("step", step, 1, target)
     side = player % 2 if cell.tables > 1 else player
 
-    def seen(rounds: Any) -> Any:
+    def seen(rounds: pd.DataFrame) -> pd.DataFrame:
         game = rounds["game"].to_numpy()[:: cell.tables]
         gains = pd.DataFrame(_gains(cell, rounds))
         start = np.array(cell.scores or [0] * len(cell.players))[: gains.shape[1]]
@@ -79,7 +118,7 @@ def win_chance(run: Run, player: int = 0, step: int | None = None) -> Any:
 
     keys = ["score", "opponent_score"]
     ratios = _ratios(map(seen, _pieces(run, "rounds")), keys)
-    return _frame(keys, {key: statistics.share(ratio) for key, ratio in ratios.items()})
+    return estimates_frame(keys, ((key, statistics.share(each)) for key, each in ratios.items()))
 
 
 def score_step(target: int) -> int:
@@ -88,8 +127,28 @@ def score_step(target: int) -> int:
     return next(int(step) for step in steps if step == int(step) and step * 7 >= target)
 
 
-def convergence(run: Run, metric: str) -> Any:
-    """The estimate after the first `played` games or loose rounds, for growing `played`."""
+def convergence(run: Run, metric: str) -> pd.DataFrame:
+    """An estimate as it stood after more and more of the run.
+
+    Parameters
+    ----------
+    run : Run
+        One with its rows.
+    metric : str
+        Any figure of `run.summary()`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The games or loose rounds `played`, then `mean`, `low`, `high` and `n`.
+
+    Examples
+    --------
+    >>> from ginsim.experiments import curves
+    >>> steps = curves.convergence(gs.simulate(rounds=1000, seed=1), "gin_rate")
+    >>> steps["played"].iloc[[0, -1]].tolist()
+    [30, 1000]
+    """
     _require_run(run)
     cell = run.cell
     figures = run.groups_by(())[0].metrics()
@@ -104,7 +163,7 @@ def convergence(run: Run, metric: str) -> Any:
                 rows: columns.Sources = {source: columns.facts_in(cell, piece.iloc[begin:end])}
                 so_far += tallier.tally([rows], [WHOLE])
                 found[check * cell.seatings,] = Figures(cell, so_far).estimate(name)
-    return _frame(["played"], found)
+    return estimates_frame(["played"], found.items())
 
 
 def _require_run(run: object) -> None:
@@ -112,7 +171,7 @@ def _require_run(run: object) -> None:
         raise InputError(f"give the result of gs.simulate or gs.compare, not {type(run).__name__}")
 
 
-def _gains(cell: Cell, rounds: Any) -> Any:
+def _gains(cell: Cell, rounds: pd.DataFrame) -> Array:
     """What each deal added to the score of each player, or with partners of each side."""
     winner = rounds["winner"].to_numpy(np.int64, na_value=state.NOBODY)
     points = rounds["points"].to_numpy(np.int64)
@@ -122,17 +181,17 @@ def _gains(cell: Cell, rounds: Any) -> Any:
     return np.maximum(np.column_stack([lead, -lead]), 0)
 
 
-def _pieces(run: Run, table: str) -> Iterator[Any]:
+def _pieces(run: Run, source: str) -> Iterator[pd.DataFrame]:
     if run.played.rows is None:
         raise InputError("this run kept only its tallies: run it with keep=True, or store it")
-    return run.played.rows.pieces(table)
+    return run.played.rows.pieces(source)
 
 
-def _trials(cell: Cell, frame: Any) -> Any:
+def _trials(cell: Cell, frame: pd.DataFrame) -> Array:
     return frame["game" if cell.plays_games else "round"].to_numpy() // cell.seatings
 
 
-def _ratios(pieces: Iterable[Any], keys: list[str]) -> dict[tuple[int, ...], Ratio]:
+def _ratios(pieces: Iterable[pd.DataFrame], keys: list[str]) -> dict[tuple[int, ...], Ratio]:
     """The mean `value` by `keys`, from frames of whole trials that also have `trial`."""
     sums: dict[tuple[int, ...], Any] = {}
     for piece in pieces:
@@ -143,8 +202,3 @@ def _ratios(pieces: Iterable[Any], keys: list[str]) -> dict[tuple[int, ...], Rat
         for key, row in zip(summed.index, summed.to_numpy(object), strict=True):
             sums[key] = sums.get(key, 0) + row
     return {key: Ratio.from_sums(*sums[key].tolist()) for key in sorted(sums)}
-
-
-def _frame(keys: list[str], found: dict[Any, Estimate]) -> Any:
-    rows = [(*key, each.mean, each.low, each.high, each.n) for key, each in found.items()]
-    return pd.DataFrame(rows, columns=[*keys, "mean", "low", "high", "n"])

@@ -1,4 +1,4 @@
-"""A sweep's grid: what each varied key means, and the cell of each cell."""
+"""A sweep's grid: what each varied key means, and the cell at each of its points."""
 
 import itertools
 import re
@@ -214,8 +214,8 @@ def as_word(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def describe(keys: Sequence[str], cell: Sequence[Any]) -> str:
-    return ", ".join(f"{key}={as_word(value)}" for key, value in zip(keys, cell, strict=True))
+def describe(keys: Sequence[str], point: Sequence[Any]) -> str:
+    return ", ".join(f"{key}={as_word(value)}" for key, value in zip(keys, point, strict=True))
 
 
 def _as_argument(value: Any) -> str:

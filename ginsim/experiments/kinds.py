@@ -1,7 +1,7 @@
 """The kinds of experiment. A new one needs its own module, and a line here."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ginsim.experiments.compare import Comparison, compare
 from ginsim.experiments.result import Result
@@ -35,14 +35,29 @@ KINDS: dict[str, Kind] = {
 }
 
 
-def load(folder: Place, *, verify: bool = True) -> Result[Any]:
-    """Opens what `out=` or `save` stored: a Run, Comparison, Tournament, Sweep or Tuning.
+def load(folder: Place, *, verify: bool = True) -> Run | Comparison | Tournament | Sweep | Tuning:
+    """Opens what `out=` or `save` stored. It runs no code from the folder.
 
-    Rows stay on disk until they are asked for. An unfinished run gives what it has so far.
-    verify: check every part's checksum now. Without, each is checked only when it is read.
+    Parameters
+    ----------
+    folder : path
+        An unfinished run gives what it has so far.
+    verify : bool
+        Check every part's checksum now. Without, each is checked only when it is read.
+
+    Returns
+    -------
+    Run, Comparison, Tournament, Sweep or Tuning
+        As it was stored. Rows stay on disk until they are asked for.
+
+    Examples
+    --------
+    >>> run = gs.simulate(rounds=1000, seed=1, out="run")
+    >>> gs.load("run").summary().equals(run.summary())
+    True
     """
     _, played = open_run(folder, values.option("verify", verify))
     kind = played.plan.kind
     if kind not in KINDS:
         raise InputError(f"{folder} holds a {kind!r}, which this ginsim does not know: upgrade it")
-    return KINDS[kind].result(played)
+    return cast(Run | Tournament | Sweep | Tuning, KINDS[kind].result(played))

@@ -43,10 +43,8 @@ def bradley_terry(
     def estimates(contrasts: Array, sizes: Array) -> list[Estimate]:
         # How each contrast of the ratings moves with each pairing's wins beyond those expected.
         influence = ELO * contrasts @ np.linalg.solve(information(ratings), design.T)
-        spreads, events = (
-            (influence @ residuals * influence).sum(1),
-            np.linalg.norm(influence, axis=1),
-        )
+        spreads = (influence @ residuals * influence).sum(1)
+        events = np.linalg.norm(influence, axis=1)
         means = (ELO * contrasts @ ratings).tolist()
         return [
             student(mean, standard_error(spread, sums.trials, event), sums.trials, int(size))

@@ -1,7 +1,7 @@
 """What the results of all experiments share."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
@@ -21,8 +21,8 @@ from ginsim.results.plan import Plan, read_by
 from ginsim.results.played import Played
 from ginsim.results.player import Player
 from ginsim.results.regrouping import regroup, with_added
-from ginsim.results.statistics import LEVEL
-from ginsim.results.tallies import By, Tallies
+from ginsim.results.statistics import LEVEL, Estimate
+from ginsim.results.tallies import By, Key, Tallies
 from ginsim.storage.folder import save
 
 
@@ -49,7 +49,7 @@ class Result(Shown, Generic[S]):
         self.played = played
         self.spec = cast(S, self.spec_type(**played.plan.spec))
         self.cell = self.setup = played.plan.cells[0]  # the first; `setup` was its name in 0.1
-        self._handed_out: dict[str, Any] = {}  # the user's frames, by name
+        self._handed_out: dict[str, pd.DataFrame] = {}  # the user's frames, by name
 
     @classmethod
     def finished(cls, played: Played) -> Self:
@@ -69,7 +69,7 @@ class Result(Shown, Generic[S]):
 
     @property
     def unit(self) -> str:
-        return "games" if self.cell.plays_games else "rounds"
+        return self.cell.unit
 
     @property
     def size(self) -> int:
@@ -77,12 +77,12 @@ class Result(Shown, Generic[S]):
         return self.played.trials * self.cell.seatings
 
     @property
-    def rounds(self) -> Any:
+    def rounds(self) -> pd.DataFrame:
         """A row for each round; with partners, for each table. Several cells add `cell`."""
         return self._frame("rounds")
 
     @property
-    def games(self) -> Any:
+    def games(self) -> pd.DataFrame:
         """A row for each game; none after loose rounds."""
         if self.cell.plays_games:
             return self._frame("games")
@@ -91,19 +91,19 @@ class Result(Shown, Generic[S]):
         return pd.DataFrame(columns=["game", "winner", "rounds", *sums])
 
     @property
-    def turns(self) -> Any:
+    def turns(self) -> pd.DataFrame:
         """A row for each turn: what the player saw before drawing, and then did."""
         if not self.played.plan.turns:
             raise InputError("this run did not record turns: simulate with turns=True")
         return self._frame("turns")
 
-    def _frame(self, table: str) -> Any:
+    def _frame(self, source: str) -> pd.DataFrame:
         """The user's to change. Only the columns added to it are ever read back."""
-        if table not in self._handed_out:
+        if source not in self._handed_out:
             if self.played.rows is None:
-                raise self._only_tallies(f"for {table}, run it with")
-            self._handed_out[table] = self.played.rows.users_frame(table)
-        return self._handed_out[table]
+                raise self._only_tallies(f"for {source}, run it with")
+            self._handed_out[source] = self.played.rows.users_frame(source)
+        return self._handed_out[source]
 
     def _only_tallies(self, fix: str) -> InputError:
         keep = "keep=True or " if len(self.played.plan.cells) == 1 else ""
@@ -132,20 +132,44 @@ class Result(Shown, Generic[S]):
         return LEVEL
 
     def save(self, folder: Place) -> Path:
-        """Stores the result for `gs.load`, with its rows if it kept them, in a new folder."""
+        """Stores the result for `gs.load`, with its rows if it kept them.
+
+        Parameters
+        ----------
+        folder : path
+            A new or empty one.
+
+        Returns
+        -------
+        pathlib.Path
+            That folder.
+        """
         return save(self.played, folder)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        raise NotImplementedError
+        return {
+            "rules": self.cell.rules.to_dict(),
+            "strategies": self.cell.labels,
+            "seed": self.seed,
+            self.unit: self.size,
+            "seconds": self.seconds,
+            "interrupted": self.played.interrupted,
+        }
 
-    def summary(self) -> Any:
+    def summary(self) -> pd.DataFrame:
         """A DataFrame of estimates, with `mean`, `low`, `high` and `n`."""
         raise NotImplementedError
 
+    @property
+    def _entrants(self) -> Sequence[Player]:
+        """The strategies that the command names."""
+        return self.cell.players
+
     def arguments(self) -> list[str]:
         """The command's own words, apart from its name, size and seed."""
-        raise NotImplementedError
+        named = strategy_arguments(self._entrants)
+        return named + rules_arguments(self.cell.rules) + start_arguments(self.cell)
 
     @property
     def command(self) -> str:
@@ -166,6 +190,12 @@ class Result(Shown, Generic[S]):
             text += f" Interrupted at {self.played.trials / plan.trials:.1%} of the run."
             text += " The same command resumes it." if self.played.folder else ""
         return text
+
+
+def estimates_frame(keys: Sequence[str], found: Iterable[tuple[Key, Estimate]]) -> pd.DataFrame:
+    """A row for each estimate, after its values of `keys`."""
+    rows = [(*key, *each.row) for key, each in found]
+    return pd.DataFrame(rows, columns=[*keys, "mean", "low", "high", "n"])
 
 
 def strategy_arguments(players: Sequence[Player | Strategy]) -> list[str]:

@@ -1,7 +1,6 @@
 """`gs.simulate`, and the run that it returns."""
 
 import functools
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Unpack
@@ -10,29 +9,25 @@ import pandas as pd
 
 from ginsim.authoring.strategy import StrategyLike
 from ginsim.engine.state import OUTCOMES
-from ginsim.experiments.result import (
-    Result,
-    Spec,
-    rules_arguments,
-    start_arguments,
-    strategy_arguments,
-)
+from ginsim.experiments.result import Result, Spec, estimates_frame
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError
 from ginsim.inputs.position import Position
 from ginsim.inputs.rules import Rules, RulesLike
-from ginsim.results import columns, metrics
+from ginsim.inputs.values import Place
+from ginsim.results import columns
 from ginsim.results.display import Sheet, plus_minus, with_interval
 from ginsim.results.figures import Figures, Grouped
+from ginsim.results.metrics import Metric
 from ginsim.results.plan import read_by, split_by
 from ginsim.results.statistics import Estimate
-from ginsim.results.tallies import By
+from ginsim.results.tallies import By, Key
 from ginsim.running.runner import Options, play
 from ginsim.running.seating import make_cell, read_size
 from ginsim.storage.folder import seed_for
 
 RATES = tuple(f"{outcome}_rate" for outcome in OUTCOMES)
-_TABLE_METRICS = ("turns", "points", *RATES)
+_ROUND_METRICS = ("turns", "points", *RATES)
 _MORE_METRICS = ("first_win_rate", "first_edge", "rounds_per_game", "unfinished_rate")
 _PLAYER_METRICS = ("round_win_rate", "points_per_round", "game_win_rate")
 
@@ -57,19 +52,57 @@ def simulate(
     scores: Sequence[int] | None = None,
     start: Position | None = None,
     upcard: int | str | None = None,
-    history: str | os.PathLike[str] | None = None,
+    history: Place | None = None,
     **options: Unpack[Options],
 ) -> "Run":
-    """Plays loose `rounds` (100,000 by default) or whole `games`. One strategy fills every seat.
+    """Plays loose rounds or whole games, and estimates how they go.
 
-    by: columns to split the shown estimates by; `also_by` tallies further groupings.
-    keep: hold every row. Without, memory stays flat, and only those groupings can be summarised.
-    turns: also keep a row for each turn.
-    scores, start: begin each game or round from this score, or this `Position`.
-    upcard: fix the first upcard, to a card such as "7S" or to any card of a value such as 7.
-    history: write every move to this JSON Lines file.
-    out: stream the rows to this folder, or resume the run that it holds.
-    scheduler, client: play on a Dask cluster, by its address or a `distributed.Client`.
+    Parameters
+    ----------
+    strategies : str, Strategy, or a list of up to four
+        By player, as in "greedy", "greedy:knock=5" or "mine.py:patient". One fills every seat.
+    rules : str, path, dict or Rules, optional
+        A preset's name, a TOML file, fields to change, or `Rules`. By default, "gin".
+    rounds, games : int or str, optional
+        How many to play, as in 5000 or "1M". Give one; by default, 100,000 rounds.
+    seed : int, optional
+        By default one is chosen, and kept in the result.
+    by : str or list of str, optional
+        Up to three columns of `Run.rounds`, to split the shown estimates by.
+    also_by : list, optional
+        Further groupings to tally, for `summary(by=...)` when no rows are kept.
+    keep : bool
+        Hold every row. Without, memory stays flat, and only those groupings can be summarised.
+    turns : bool
+        Also keep a row for each turn.
+    scores : list of int, optional
+        The score, by player, that each game or round begins from.
+    start : Position, optional
+        The point that each loose round, or each game's first round, begins from.
+    upcard : int or str, optional
+        The first upcard: a card such as "7S", or any card of a value such as 7.
+    history : path, optional
+        A JSON Lines file to write every move to.
+    **options
+        How to run, which never changes the result. Every experiment takes these:
+
+        - `threads`: by default, all cores.
+        - `out`: a folder to store the run in, or to resume it from.
+        - `assume_unchanged`: resume `out` though a strategy has changed, or may have.
+        - `progress`: show a bar; by default, at a terminal.
+        - `specialise`: compile a loop for these strategies; by default, for long runs.
+        - `scheduler` or `client`: a Dask cluster's address, or a `distributed.Client`.
+
+    Returns
+    -------
+    Run
+        Print it for an overview. `summary()` has the estimates, and `rounds` the rows.
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=1000, seed=1)
+    >>> run.estimate("gin_rate")
+    0.151 (0.12936 to 0.17472, n=1,000)
     """
     count, plays_games = read_size(rounds, games, default=(100_000, False))
     keep, turns = values.option("keep", keep), values.option("turns", turns)
@@ -85,7 +118,27 @@ def simulate(
 
 
 class Run(Result[RunSpec]):
-    """The rows and estimates of one line-up under one set of rules."""
+    """The rows and estimates of one line-up under one set of rules, from `simulate`.
+
+    Attributes
+    ----------
+    rounds, games, turns : pandas.DataFrame
+        The rows, if they were kept. A column that you add to `rounds` can be split by.
+    rules : Rules
+    strategies : list of str
+        Each player's label.
+    seed, size : int
+        `size` counts the games, or the loose rounds.
+    command : str
+        The command line that makes this result again.
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], rounds=1000, seed=1)
+    >>> run.rounds["long"] = run.rounds["turns"] > 12
+    >>> run.summary(by="long").query("metric == 'turns'")["n"].tolist()
+    [531, 469]
+    """
 
     spec_type: ClassVar[type[RunSpec]] = RunSpec
 
@@ -105,13 +158,27 @@ class Run(Result[RunSpec]):
     def round_count(self) -> int:
         return self.played.tallies[0].rows // self.cell.tables
 
+    @property
+    def _metrics(self) -> dict[str, Metric]:
+        return self._figures.metrics()
+
     @functools.cached_property
     def _figures(self) -> Figures:
         return self.groups_by(())[0]
 
     def estimate(self, metric: str) -> Estimate:
-        """One figure of `summary()`."""
-        return self._figures.estimate(values.choice("metric", metric, self._figures.metrics()))
+        """One figure of `summary()`.
+
+        Parameters
+        ----------
+        metric : str
+            Such as "gin_rate", or "round_win_rate_0" for player 0.
+
+        Returns
+        -------
+        Estimate
+        """
+        return self._figures.estimate(values.choice("metric", metric, self._metrics))
 
     def columns_meant(self, by: str | Sequence[str] | None) -> By:
         """In ginsim's own spelling. Other names may be columns that the user has added."""
@@ -126,19 +193,23 @@ class Run(Result[RunSpec]):
             raise InputError('give a column to split by, such as by="knock_limit"')
         return self.groups_by(names)[0].estimates(names)
 
-    def summary(self, by: str | Sequence[str] | None = None) -> Any:
-        """A row for each figure, or for each group and figure, with its 95% interval.
+    def summary(self, by: str | Sequence[str] | None = None) -> pd.DataFrame:
+        """Every figure with its 95% interval.
 
-        `by` is any column of `rounds`, or several. `n` counts the rounds or games behind a row.
+        Parameters
+        ----------
+        by : str or list of str, optional
+            Up to three columns of `rounds`, to give the figures for each group.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The `by` columns, then `metric`, `mean`, `low`, `high`, and `n` rounds or games.
         """
         names = self.columns_meant(by)
-        groups = self.groups_by(names)[0].estimates(names)
-        rows = [
-            (*key, name, each.mean, each.low, each.high, each.n)
-            for key, estimates in groups.items()
-            for name, each in estimates.items()
-        ]
-        frame = pd.DataFrame(rows, columns=[*names, "metric", "mean", "low", "high", "n"])
+        groups = self.groups_by(names)[0].estimates(names).items()
+        found = (((*key, name), each) for key, group in groups for name, each in group.items())
+        frame = estimates_frame([*names, "metric"], found)
         nullable = [name for name in names if columns.may_be_missing(self.cell, name)]
         return frame.astype(dict.fromkeys(nullable, "Int64"))
 
@@ -146,43 +217,33 @@ class Run(Result[RunSpec]):
         """The short name of each of a player's figures, and its full name."""
         counters = [f"count_{name}" for name in self.cell.players[player].counters]
         named = {name: f"{name}_{player}" for name in (*_PLAYER_METRICS, *counters)}
-        return {
-            short: full for short, full in named.items() if full in metrics.metrics_of(self.cell)
-        }
+        return {short: full for short, full in named.items() if full in self._metrics}
 
-    def _document(self, figure: Any) -> dict[str, Any]:
-        """`figure` gives a name's estimate, or None where there is none."""
-
+    def _document(self, found: dict[str, Estimate]) -> dict[str, Any]:
         def some(names: dict[str, str]) -> dict[str, Any]:
-            return {short: figure(full).to_dict() for short, full in names.items() if figure(full)}
+            return {short: found[full].to_dict() for short, full in names.items() if full in found}
 
         return {
-            "metrics": some({name: name for name in (*_TABLE_METRICS, *_MORE_METRICS)}),
+            "metrics": some({name: name for name in (*_ROUND_METRICS, *_MORE_METRICS)}),
             "players": [
                 {"strategy": label, **some(self._player_metrics(player))}
                 for player, label in enumerate(self.strategies)
             ],
         }
 
-    def _group_document(self, key: tuple[Any, ...], estimates: dict[str, Estimate]) -> Any:
+    def _group_document(self, key: Key, estimates: dict[str, Estimate]) -> dict[str, Any]:
         size = {"rounds": estimates["turns"].n, "share": estimates["share"].to_dict()}
-        return dict(zip(self.by, key, strict=True)) | size | self._document(estimates.get)
+        return dict(zip(self.by, key, strict=True)) | size | self._document(estimates)
 
     def _unfinished(self) -> int:
         return self.cell.plays_games and self.played.tallies[0].sum_of("unfinished_rate", "total")
 
     def to_dict(self) -> dict[str, Any]:
-        overall = self._figures.estimates()[()]
-        document = {
-            "rules": self.rules.to_dict(),
-            "strategies": self.strategies,
-            "seed": self.seed,
+        document = super().to_dict() | {
             "rounds": self.round_count,
             "games": self.size if self.cell.plays_games else 0,
             "unfinished_games": int(self._unfinished()),
-            "seconds": self.seconds,
-            "interrupted": self.played.interrupted,
-            **self._document(overall.get),
+            **self._document(self._figures.estimates()[()]),
         }
         if self.by:
             groups = self.estimates_by(self.by).items()
@@ -190,8 +251,7 @@ class Run(Result[RunSpec]):
         return document
 
     def arguments(self) -> list[str]:
-        words = [*strategy_arguments(self.cell.players), *rules_arguments(self.rules)]
-        return words + start_arguments(self.cell) + (["--by", ",".join(self.by)] if self.by else [])
+        return super().arguments() + (["--by", ",".join(self.by)] if self.by else [])
 
     def _heading(self) -> str:
         text = f"{' vs '.join(self.strategies)} under {self.rules}, seed {self.seed}\n{self.pace()}"
@@ -201,19 +261,18 @@ class Run(Result[RunSpec]):
 
     def _sheet(self, title: str, names: dict[str, str]) -> Sheet:
         """A line for each metric, under the label given for it."""
-        every, rows = metrics.metrics_of(self.cell), []
+        every, rows = self._metrics, []
         for name, label in names.items():
             estimate = self.estimate(name)
             rows.append([label, *with_interval(estimate, every[name].is_share), f"{estimate.n:,}"])
         return Sheet(title, ["", "estimate", "95% interval", "n"], rows)
 
     def _group_sheet(self, title: str, groups: Grouped, names: dict[str, str]) -> Sheet:
-        every = metrics.metrics_of(self.cell)
         rows = [
             [
                 *("none" if part is None else str(part) for part in key),
                 f"{estimates['turns'].n:,}",
-                *(plus_minus(estimates[name], every[name].is_share) for name in names),
+                *(plus_minus(estimates[name], self._metrics[name].is_share) for name in names),
             ]
             for key, estimates in groups.items()
         ]
@@ -224,10 +283,8 @@ class Run(Result[RunSpec]):
         return Sheet(heading, [*self.by, counted, *names.values()], rows, len(self.by))
 
     def blocks(self) -> list[str | Sheet]:
-        every = metrics.metrics_of(self.cell)
-        rates = [
-            name for name in RATES if name != "big_gin_rate" or self.rules.big_gin_bonus != "off"
-        ]
+        every, no_big_gin = self._metrics, self.rules.big_gin_bonus == "off"
+        rates = [name for name in RATES if not (name == "big_gin_rate" and no_big_gin)]
         overall = ["turns", "points", *rates, "first_edge", "rounds_per_game"]
         players = {
             name: f"{player} {label}: {every[name].title}"

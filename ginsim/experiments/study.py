@@ -10,13 +10,17 @@ from typing import Any
 
 from ginsim.authoring.strategy import strategy
 from ginsim.experiments.axes import split_list
+from ginsim.experiments.compare import Comparison
 from ginsim.experiments.kinds import KINDS
+from ginsim.experiments.simulate import Run
+from ginsim.experiments.sweep import SweepFrame
+from ginsim.experiments.tournament import Tournament
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError, about, unknown
 from ginsim.inputs.position import Position
 from ginsim.inputs.rules import FIELDS, PRESETS, Rules, as_rules, changed
 from ginsim.inputs.toml import TomlFile, known_keys
-from ginsim.inputs.values import choose_seed
+from ginsim.inputs.values import Place, choose_seed
 from ginsim.running.runner import Options
 from ginsim.running.seating import read_size
 
@@ -26,11 +30,28 @@ _SETTINGS = (*_SHARED, *dict.fromkeys(key for keys in _OWN.values() for key in k
 _KEYS = ("command", "title", "description", *_SETTINGS, "preset", *FIELDS)
 
 
-def study(path: str | os.PathLike[str], **overrides: Any) -> Any:
-    """Runs a study file, and returns what `sweep`, `simulate`, `compare` or `tournament` does.
+def study(path: Place, **overrides: Any) -> Run | Comparison | Tournament | SweepFrame:
+    """Runs the experiment that a TOML file describes, and any Python files that it names.
 
-    `overrides` take the place of the file's settings; `set`, `vary` and `baseline` add to its
-    tables. The options of every experiment, such as `threads` and `out`, are taken too.
+    Parameters
+    ----------
+    path : path
+        See docs/studies.md for its keys.
+    **overrides
+        Settings that take the place of the file's; `set`, `vary` and `baseline` do so key by key.
+        The options of `simulate`, such as `threads` and `out`, are taken too.
+
+    Returns
+    -------
+    SweepFrame, Run, Comparison or Tournament
+        What `sweep`, `simulate`, `compare` or `tournament` does, by the file's `command`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("pair.toml").write_text('strategies = ["greedy", "simple"]')
+    >>> gs.study("pair.toml", rounds=100, seed=1).strategies
+    ['greedy', 'simple']
     """
     overrides = {name: value for name, value in overrides.items() if value is not None}
     for name in overrides.keys() - {*_SETTINGS, *Options.__annotations__, "keep"}:
@@ -85,13 +106,13 @@ def _not_in_file(overrides: Mapping[str, Any]) -> Iterator[None]:
         raise
 
 
-def _names(key: str, table: Mapping[Any, Any]) -> bool:
-    return values.folded(key) in map(values.folded, table)
+def _names(key: str, section: Mapping[Any, Any]) -> bool:
+    return values.folded(key) in map(values.folded, section)
 
 
 def _read(file: TomlFile, rules: Rules | None) -> tuple[str, dict[str, Any]]:
     """The command, and its arguments. Paths are taken from the file's folder."""
-    found, folder = known_keys(file.table, _KEYS, "key"), file.path.parent
+    found, folder = known_keys(file.contents, _KEYS, "key"), file.path.parent
     with about("command"):
         default = "sweep" if "vary" in found or "baseline" in found else "simulate"
         command = values.choice("command", found.pop("command", default), _OWN)
@@ -115,19 +136,19 @@ def _read_rules(found: dict[str, Any], folder: Path, rules: Rules | None) -> Rul
         with about("preset"):
             rules = Rules.preset(found.get("preset", "gin"))
         with about("rules"):
-            is_table = isinstance(given, Mapping)
-            if "preset" in found and (not is_table or _names("preset", given)):
+            is_section = isinstance(given, Mapping)
+            if "preset" in found and (not is_section or _names("preset", given)):
                 raise InputError("the preset is given twice, here and as preset: keep one")
-            if is_table:
-                rules = _with_table(rules, given, "rules")
+            if is_section:
+                rules = _with_section(rules, given, "rules")
             else:
                 rules = as_rules(_rules_at(given, folder))
     rules = changed(rules, {(name,): found[name] for name in FIELDS if name in found})
-    return _with_table(rules, found.get("set", {}), "set")
+    return _with_section(rules, found.get("set", {}), "set")
 
 
-def _with_table(rules: Rules, table: Any, name: str) -> Rules:
-    found = known_keys(table, ("preset", *FIELDS) if name == "rules" else FIELDS, "rule", (name,))
+def _with_section(rules: Rules, section: Any, name: str) -> Rules:
+    found = known_keys(section, ("preset", *FIELDS) if name == "rules" else FIELDS, "rule", (name,))
     return changed(rules, {(name, field): each for field, each in found.items()})
 
 
@@ -149,12 +170,12 @@ def _read_setting(name: str, value: Any, folder: Path) -> Any:
     return value
 
 
-def _read_axes(name: str, table: Any, folder: Path) -> dict[str, Any]:
+def _read_axes(name: str, section: Any, folder: Path) -> dict[str, Any]:
     """`0.knock = ...` without quotes is a table in TOML, and is flattened again."""
-    if not isinstance(table, Mapping):
+    if not isinstance(section, Mapping):
         raise InputError("write vary as a table: [vary], then lines such as knock_limit = [0, 5]")
     axes = {}
-    for key, value in table.items():
+    for key, value in section.items():
         inner = (
             {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
         )

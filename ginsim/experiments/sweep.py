@@ -23,6 +23,7 @@ from ginsim.inputs.position import Position
 from ginsim.inputs.rules import RulesLike, as_rules
 from ginsim.inputs.values import Place
 from ginsim.results import statistics
+from ginsim.results.cell import Cell
 from ginsim.results.display import Sheet, plus_minus
 from ginsim.results.metrics import metrics_of
 from ginsim.results.plan import read_by, split_by
@@ -64,14 +65,37 @@ def sweep(
     upcard: int | str | None = None,
     **options: Unpack[Options],
 ) -> "SweepFrame":
-    """Plays `rounds` (100,000 by default) or `games` in each of up to 10,000 cells.
+    """Plays every combination of some rules, parameters and strategies, on the same deals.
 
-    vary: the values for each key, as a list, a range, or text such as "0..10:2". A key is a rule
-        field, "0.knock" (player 0's parameter), "knock" (that of everyone who has it),
-        "0" (player 0's strategy), "upcard" or "rules".
-    metric: the figures to give; by default, all.
-    baseline: the cell that differences are from, as {key: value}; by default, the first.
-    mirrored: play every deal from both seats. The rest are as for `simulate`.
+    Parameters
+    ----------
+    vary : dict
+        Each key's values, as a list, a range, or text such as "0..10:2", for up to 10,000 cells.
+        A key is a rule field, "0.knock" (player 0's parameter), "knock" (that of everyone who has
+        it), "0" (player 0's strategy), "upcard" or "rules".
+    rounds, games : int or str, optional
+        For each cell. Give one; by default, 100,000 rounds.
+    metric : str or list of str, optional
+        The figures to give; by default, all.
+    baseline : dict or int, optional
+        The cell that differences are from, as {key: value} or by number; by default, the first.
+    mirrored : bool
+        Play every deal from both seats.
+    strategies, rules, seed, by, scores, start, upcard, **options
+        As for `simulate`.
+
+    Returns
+    -------
+    SweepFrame
+        A DataFrame with a column for each key, then `metric`, `mean`, `low`, `high` and `n`,
+        and the difference from the baseline: `diff`, `diff_low` and `diff_high`. Its `result` is
+        the `Sweep`.
+
+    Examples
+    --------
+    >>> frame = gs.sweep(vary={"knock_limit": [0, 5, 10]}, metric="turns", rounds=1000, seed=1)
+    >>> frame["diff"].round(1).tolist()
+    [0.0, -7.8, -11.5]
     """
     count, plays_games = read_size(rounds, games, default=(100_000, False))
     grid = Grid(strategies, as_rules(rules), values.keyed("vary", vary))
@@ -100,7 +124,7 @@ def sweep(
     return Sweep.finished(play(plan, **options)).frame()
 
 
-def _read_metrics(given: str | Sequence[str] | None, cells: Any, grouped: bool) -> list[str]:
+def _read_metrics(given: str | Sequence[str] | None, cells: list[Cell], grouped: bool) -> list[str]:
     names = values.names("metric", given)
     if not names:
         return []
@@ -120,7 +144,7 @@ class SweepFrame(pd.DataFrame):
     _metadata = ["result"]  # noqa: RUF012
     result: "Sweep"
 
-    def summary(self, by: str | Sequence[str] | None = None) -> Any:
+    def summary(self, by: str | Sequence[str] | None = None) -> pd.DataFrame:
         return self.result.summary(by)
 
     def save(self, folder: Place) -> Path:
@@ -141,13 +165,30 @@ class _Line:
 def _unpaired(mine: Estimate, theirs: Estimate, same: bool) -> Estimate:
     if not mine.n or not theirs.n:
         return UNKNOWN
-    return (
-        Estimate(0.0, 0.0, 0.0, mine.n, 0.0) if same else statistics.loose_difference(mine, theirs)
-    )
+    if same:
+        return Estimate(0.0, 0.0, 0.0, mine.n, 0.0)
+    return statistics.loose_difference(mine, theirs)
 
 
 class Sweep(Result[SweepSpec]):
-    """The estimates of every cell, and their differences from the baseline cell's."""
+    """The estimates of every cell, and their differences from the baseline cell's.
+
+    It is the `result` of the frame that `sweep` returns, and `summary()` gives that frame's rows.
+
+    Attributes
+    ----------
+    varied : list of str
+        The keys.
+    cells : list of dict
+        Each cell's values of them.
+    baseline : dict
+        Those of the cell that differences are from.
+
+    Examples
+    --------
+    >>> gs.sweep(vary={"0.knock": "0..10:5"}, rounds=100, seed=1).result.cells
+    [{'0.knock': 0}, {'0.knock': 5}, {'0.knock': 10}]
+    """
 
     spec_type = SweepSpec
 
@@ -207,8 +248,7 @@ class Sweep(Result[SweepSpec]):
             place = (*self._values(line.place).values(), *line.group)
             for name, each in line.estimates.items():
                 gap = line.differences[name]
-                figures = (each.mean, each.low, each.high, each.n, gap.mean, gap.low, gap.high)
-                rows.append((*place, name, *figures))
+                rows.append((*place, name, *each.row, gap.mean, gap.low, gap.high))
         groups = self._group_columns(asked)
         return pd.DataFrame(rows, columns=[*self.varied, *groups, *ESTIMATE_COLUMNS])
 
@@ -232,14 +272,10 @@ class Sweep(Result[SweepSpec]):
         for line in self._lines(self.by) if self.by else []:
             group = dict(zip(self.by, line.group, strict=True)) | {"rounds": line.n}
             cells[line.place].setdefault("groups", []).append(group | figures(line))
-        return {
+        return super().to_dict() | {
             "rules": self.played.plan.cells[self._base].rules.to_dict(),
             "strategies": self.played.plan.cells[self._base].labels,
-            "seed": self.seed,
-            self.unit: self.size,
             "mirrored": self.cell.mirrored,
-            "seconds": self.seconds,
-            "interrupted": self.played.interrupted,
             "varied": self.varied,
             "by": self.by,
             "baseline": self.baseline,
@@ -285,7 +321,7 @@ class Sweep(Result[SweepSpec]):
 
     def blocks(self) -> list[str | Sheet]:
         cells, lines = self.played.plan.cells, self._lines(self.by)
-        base, every = cells[self._base], {k: m for s in cells for k, m in metrics_of(s).items()}
+        base, every = cells[self._base], {k: m for c in cells for k, m in metrics_of(c).items()}
         blocks: list[str | Sheet] = [
             f"{len(cells):,} cells on the same {'mirrored ' * base.mirrored}deals, seed "
             f"{self.seed}\nBaseline {describe(self.varied, list(self.baseline.values()))}: "

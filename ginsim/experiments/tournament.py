@@ -9,16 +9,9 @@ from typing import Any, Unpack
 import pandas as pd
 
 from ginsim.authoring.strategy import StrategyLike, lineup_of
-from ginsim.authoring.translation import translating_once
-from ginsim.experiments.compare import read_metric, require_two_sides
+from ginsim.experiments.compare import pairings, read_metric, require_two_sides
 from ginsim.experiments.ratings import bradley_terry, holm
-from ginsim.experiments.result import (
-    Result,
-    Spec,
-    rules_arguments,
-    start_arguments,
-    strategy_arguments,
-)
+from ginsim.experiments.result import Result, Spec, estimates_frame
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError
 from ginsim.inputs.position import Position
@@ -29,7 +22,7 @@ from ginsim.results.metrics import contested
 from ginsim.results.player import Player
 from ginsim.results.statistics import LEVEL, Estimate
 from ginsim.running.runner import Options, play
-from ginsim.running.seating import make_cell, read_size, starting
+from ginsim.running.seating import read_size, starting
 from ginsim.storage.folder import seed_for
 
 MOST_ENTRANTS = 32
@@ -55,10 +48,28 @@ def tournament(
     upcard: int | str | None = None,
     **options: Unpack[Options],
 ) -> "Tournament":
-    """A round robin, with `games` (10,000 by default) or `rounds` in each pairing.
+    """Rates strategies in a round robin. Each pairing is what `compare` gives for the same seed.
 
-    Each pairing is what `compare` gives for the same seed. `metric` is what its p-value rests on;
-    ratings always rest on wins.
+    Parameters
+    ----------
+    strategies : list of str or Strategy
+        From 2 to 32.
+    rounds, games : int or str, optional
+        For each pairing. Give one; by default, 10,000 games.
+    metric : {"win_rate", "margin"}, optional
+        What each pairing's p-value rests on, as for `compare`. Ratings always rest on wins.
+    rules, seed, scores, start, upcard, **options
+        As for `simulate`.
+
+    Returns
+    -------
+    Tournament
+
+    Examples
+    --------
+    >>> league = gs.tournament(["simple", "greedy", "greedy:knock=3"], games=400, seed=1)
+    >>> league.ratings["strategy"].tolist()
+    ['greedy:knock=3', 'greedy', 'simple']
     """
     given = lineup_of(values.in_any_order("strategies", strategies))
     if not 2 <= len(given) <= MOST_ENTRANTS:
@@ -67,18 +78,34 @@ def tournament(
     spec = TournamentSpec(read_metric(metric, plays_games))
     rules, seed = as_rules(rules), seed_for(seed, options.get("out"))
     require_two_sides(rules, "a tournament", "use sweep")
-    begin, tables = starting(scores, start, upcard), rules.player_count // 2
-    with translating_once():
-        cells = [
-            make_cell(pair * tables, rules, seed, plays_games, mirrored=True, **begin)
-            for pair in itertools.combinations(given, 2)
-        ]
+    begin = starting(scores, start, upcard)
+    cells = pairings(itertools.combinations(given, 2), rules, seed, plays_games, **begin)
     plan = spec.plan(cells, count, joint=contested(cells[0], "win_rate"))
     return Tournament.finished(play(plan, **options))
 
 
+def _plain(value: object) -> object:
+    return value.to_dict() if isinstance(value, Estimate) else value
+
+
 class Tournament(Result[TournamentSpec]):
-    """The ratings, the cross-table and the pairings of a round robin."""
+    """The result of a round robin, from `tournament`.
+
+    Attributes
+    ----------
+    ratings : pandas.DataFrame
+        Bradley-Terry ratings on the Elo scale, best first. `summary()` is the same.
+    cross_table : pandas.DataFrame
+        Each row's win rate against each column.
+    pairs : pandas.DataFrame
+        Each pairing's win rate, margin and rating gap, with intervals and p-values.
+
+    Examples
+    --------
+    >>> league = gs.tournament(["simple", "greedy"], games=400, seed=1)
+    >>> float(league.cross_table.loc["greedy", "simple"])
+    0.56
+    """
 
     spec_type = TournamentSpec
 
@@ -138,16 +165,16 @@ class Tournament(Result[TournamentSpec]):
         return Estimate(1 - lost.mean, 1 - lost.high, 1 - lost.low, lost.n, lost.error)
 
     @property
-    def ratings(self) -> Any:
+    def ratings(self) -> pd.DataFrame:
         """Bradley-Terry ratings on the Elo scale, best first. They average 0."""
-        rows = [(self.strategies[k], e.mean, e.low, e.high, e.n) for k, e in self._ratings.items()]
-        return pd.DataFrame(rows, columns=["strategy", "mean", "low", "high", "n"])
+        found = (((self._names[place],), each) for place, each in self._ratings.items())
+        return estimates_frame(["strategy"], found)
 
-    def summary(self) -> Any:
+    def summary(self) -> pd.DataFrame:
         return self.ratings
 
     @property
-    def cross_table(self) -> Any:
+    def cross_table(self) -> pd.DataFrame:
         """Each row's win rate against each column, best first. `pairs` has the intervals."""
         order = list(self._ratings)
         names = [self.strategies[place] for place in order]
@@ -171,7 +198,7 @@ class Tournament(Result[TournamentSpec]):
         ]
 
     @property
-    def pairs(self) -> Any:
+    def pairs(self) -> pd.DataFrame:
         """A row for each pairing, from `a`'s side. `significant` means `p_holm` is below 0.05."""
         rows = []
         for pairing in self._pair_rows():
@@ -185,45 +212,33 @@ class Tournament(Result[TournamentSpec]):
         return pd.DataFrame(rows)
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "rules": self.cell.rules.to_dict(),
+        return super().to_dict() | {
             "strategies": self.strategies,
-            "seed": self.seed,
-            self.unit: self.size,
-            "seconds": self.seconds,
-            "interrupted": self.played.interrupted,
             "metric": self.metric,
             "ratings": [
                 {"strategy": self.strategies[place], "rating": each.to_dict(), "n": each.n}
                 for place, each in self._ratings.items()
             ],
-            "pairs": [
-                {
-                    k: each.to_dict() if isinstance(each, Estimate) else each
-                    for k, each in row.items()
-                }
-                for row in self._pair_rows()
-            ],
+            "pairs": [{k: _plain(each) for k, each in row.items()} for row in self._pair_rows()],
         }
 
     def arguments(self) -> list[str]:
-        words = [*strategy_arguments(self._entrants), *rules_arguments(self.cell.rules)]
-        return [*words, *start_arguments(self.cell), "--metric", self.metric]
+        return [*super().arguments(), "--metric", self.metric]
 
     def _cross_sheet(self, columns: list[int]) -> Sheet:
-        def cell(a: int, b: int) -> str:
+        def entry(a: int, b: int) -> str:
             return plus_minus(self._win_rate(a, b), True) + " *"[self._significant(a, b)]
 
         ranks = {place: str(rank) for rank, place in enumerate(self._ratings, start=1)}
         rows = [
-            [ranks[a], self.strategies[a], *("" if a == b else cell(a, b) for b in columns)]
+            [ranks[a], self.strategies[a], *("" if a == b else entry(a, b) for b in columns)]
             for a in ranks
         ]
         title = f"% of decided {self.unit} that the row won against the column (± 95% interval)"
         return Sheet(title, ["", "strategy", *(f"vs {ranks[b]}" for b in columns)], rows, 2)
 
     def blocks(self) -> list[str | Sheet]:
-        order, pairings = list(self._ratings), len(self._pairings)
+        order, count = list(self._ratings), len(self._pairings)
         ratings = [
             [str(rank), self.strategies[place], *with_interval(each), f"{each.n:,}"]
             for rank, (place, each) in enumerate(self._ratings.items(), start=1)
@@ -239,7 +254,7 @@ class Tournament(Result[TournamentSpec]):
                 for first in range(0, len(order), _COLUMNS_A_SHEET)
             ),
             f"* A difference in {self.metric.replace('_', ' ')} is shown at 5%, after Holm's "
-            f"correction: in {shown} of {pairings} pairing{'s' * (pairings > 1)}.",
+            f"correction: in {shown} of {count} pairing{'s' * (count > 1)}.",
         ]
         for a in order:
             if not any(self._win_rate(a, b).mean > 0 for b in order if b != a):

@@ -15,7 +15,14 @@ _BRIEF.maxstring = _BRIEF.maxother = _LONGEST_QUOTED
 
 
 class InputError(ValueError):
-    """Something asked for cannot be done as given."""
+    """Something asked for cannot be done as given. The message has the cause and the fix.
+
+    Examples
+    --------
+    >>> gs.Rules(knock_limit=11)
+    Traceback (most recent call last):
+    ginsim.inputs.errors.InputError: knock_limit must be ...
+    """
 
     keys: tuple[str, ...] = ()  # the setting at fault, where known: a file's reader finds its line
 
@@ -26,15 +33,46 @@ class InputError(ValueError):
 
 
 class InputWarning(UserWarning):
-    """An input was read in one way, and may have been meant in another."""
+    """An input was read in one way, and may have been meant in another.
+
+    Examples
+    --------
+    To be stopped by one:
+
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=gs.InputWarning):
+    ...     gs.sweep(vary={"knock_limit": {0, 10}}, rounds=10)
+    Traceback (most recent call last):
+    ginsim.inputs.errors.InputWarning: the values of knock_limit are a set, ...
+    """
 
 
 class StrategyError(InputError):
-    """A strategy does not compile, raised, or broke the rules."""
+    """An `InputError` for a strategy that does not compile, raised, or broke the rules.
+
+    Examples
+    --------
+    >>> gs.Strategy("mine", knock=5)
+    Traceback (most recent call last):
+    ginsim.inputs.errors.StrategyError: strategy 'mine': knock must be a function, ...
+    """
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C. `result` holds what was finished, or None if nothing was."""
+    """The `KeyboardInterrupt` that Ctrl-C raises in an experiment.
+
+    Attributes
+    ----------
+    result : Run, Comparison, Tournament, Sweep, Tuning or None
+        What was finished, if anything was.
+
+    Examples
+    --------
+    >>> try:
+    ...     run = gs.simulate(rounds=1000, seed=1)
+    ... except gs.Interrupted as stop:
+    ...     run = stop.result
+    """
 
     def __init__(self, result: Any = None) -> None:
         super().__init__()

@@ -18,16 +18,33 @@ MAX_PAST_TURNS = 200
 class Position:
     """The cards as far as they are known. The rest are dealt at random in each trial.
 
-    hands: a list by player, or {player: hand}; a hand may be partial, or left out.
-    pile: the discard pile from the bottom up, so that the last card is on offer.
-    mover: whose turn it is.
-    known: cards of `hands` that were taken from the pile in everyone's sight.
-    drawn: the card that the mover has just drawn, if the discard is all that is left to do.
-    took: that card came from the pile.
-    upcard: the card first turned up; by default the bottom of the pile.
-    discards: every discard in order, if some were taken; by default the pile above the upcard.
+    Parameters
+    ----------
+    hands : list or dict
+        Cards by player. A hand may be partial, or left out.
+    pile : cards
+        The discard pile from the bottom up, so that the last card is on offer.
+    mover : int
+        Whose turn it is.
+    known : cards
+        Those of `hands` that were taken from the pile in everyone's sight.
+    drawn : card
+        What the mover has just drawn, if the discard is all that is left to do.
+    took : bool
+        That card came from the pile.
+    upcard : card
+        The card first turned up; by default the bottom of the pile.
+    discards : cards
+        Every discard in order, if some were taken; by default the pile above the upcard.
         One that has left the pile goes to the hand of the player who took it, and is known.
-    dealer: by default, worked out from the mover and the number of discards.
+    dealer : int, optional
+        By default, worked out from the mover and the number of discards.
+
+    Examples
+    --------
+    >>> start = gs.Position(["AS 2S 3S 7H 7D 7C 9D TD KH 4C"], pile="JD KS")
+    >>> gs.simulate(start=start, rounds=1000, seed=1).estimate("round_win_rate_0")
+    0.679 (0.64907 to 0.70787, n=1,000)
     """
 
     hands: Sequence[Cards] | Mapping[int, Cards]

@@ -66,9 +66,50 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """The rules of play. The defaults are the `gin` preset; docs/rules.md explains each field.
+    """The rules of play, frozen. The defaults are the `gin` preset.
 
-    `players` left as None is taken from the number of strategies.
+    Parameters
+    ----------
+    players : int, optional
+        From 2 to 4; by default, the number of strategies.
+    table : {"all", "dealer-out", "partners", "auto"}
+        Who plays a round. "auto" has the dealer of three sit out, and four play as partners.
+    hand_size : int or "auto"
+        From 3 to 10. "auto" is 10 when two play the round, and otherwise 7.
+    knock_limit : int or "upcard"
+        The most deadwood to knock with, or the first upcard's value.
+    ace_gin_only, spade_double : bool
+        An ace that sets the limit allows only gin; a spade turned up doubles the points.
+    first_offer, rediscard : bool
+        The upcard is first offered to each player; a card just taken may be discarded.
+    stock_end : {"reshuffle", "dead"}
+    wall : int
+        With "dead", the round ends unscored when the stock is down to this many cards.
+    gin_bonus, undercut_bonus : int
+    big_gin_bonus : int or "off"
+    undercut_on_tie : bool
+    layoffs : {"all", "next", "none"}
+        Which defenders may lay off.
+    defence : {"best", "melds-first"}
+        A defender melds and lays off for the least deadwood, or melds before laying off.
+    target : int
+        The score that ends a game.
+    game_bonus, box_bonus, shutout_bonus : int
+        Added to the totals for the game, for each round won, and if the losers never scored.
+    next_dealer : {"alternate", "loser", "winner"}
+    max_turns : int
+        A round that lasts so long is stalled, and nobody scores.
+
+    See Also
+    --------
+    Rules.preset, Rules.load, Rules.replace
+
+    Examples
+    --------
+    >>> print(gs.Rules.preset("oklahoma", target=100))
+    oklahoma (target=100)
+    >>> gs.Rules(players=3).cards_in_hand
+    7
     """
 
     players: int | None = None
@@ -116,7 +157,7 @@ class Rules:
 
         file, keys = TomlFile(path, "rules file"), ("preset", *FIELDS)
         with file.located():  # the keys may stand at the top of the file, or under [rules]
-            top = known_keys(file.table, (*keys, "rules"), "rule")
+            top = known_keys(file.contents, (*keys, "rules"), "rule")
             inner = known_keys(top.pop("rules", {}), keys, "rule", ("rules",))
             for name in top.keys() & inner.keys():
                 with about("rules", name):
@@ -125,6 +166,7 @@ class Rules:
             return changed(cls(), found | {("rules", name): each for name, each in inner.items()})
 
     def replace(self, /, **changes: Any) -> "Rules":
+        """A copy with these fields changed, as in `rules.replace(target=50)`."""
         named = {values.choice("rule", name, FIELDS): value for name, value in changes.items()}
         return dataclasses.replace(self, **named)
 

@@ -34,7 +34,7 @@ _SLIPS = (
 
 
 class TomlFile:
-    """A parsed file. `table` holds its keys as they were written."""
+    """A parsed file. `contents` holds its keys as they were written."""
 
     def __init__(self, given: str | os.PathLike[str], kind: str) -> None:
         if not isinstance(given, str | os.PathLike):
@@ -47,10 +47,10 @@ class TomlFile:
         text = text.replace("\xa0", " ")  # as pasted from a web page
         self._lines = re.split(r"\r*\n|\r", text.lstrip("\ufeff").rstrip("\x1a"))
         try:
-            self.table = tomllib.loads("\n".join(self._lines), parse_float=_Float)
+            self.contents = tomllib.loads("\n".join(self._lines), parse_float=_Float)
         except (ValueError, RecursionError) as error:
             raise self._not_toml(str(error)) from None
-        if not self.table:
+        if not self.contents:
             raise InputError(f"{self.path} sets nothing: see docs/studies.md for a {kind}")
 
     def _read(self, kind: str) -> bytes:
@@ -86,7 +86,7 @@ class TomlFile:
     def line_of(self, keys: tuple[str, ...]) -> int | None:
         """Where a setting starts: after the longest beginning of the file that lacks it."""
         # As it is spelt if possible, to tell `wall` from a second `WALL`.
-        spell = str if _holds(self.table, keys, str) else values.folded
+        spell = str if _holds(self.contents, keys, str) else values.folded
         wanted, lacking = tuple(map(spell, keys)), 0
         for end in range(1, min(len(self._lines), _MOST_LINES_SEARCHED) + 1):
             with contextlib.suppress(tomllib.TOMLDecodeError):
@@ -115,29 +115,29 @@ class _Float(float):
         self.as_typed = text
 
 
-def _holds(table: Any, keys: tuple[str, ...], spell: Callable[[str], str]) -> bool:
+def _holds(section: Any, keys: tuple[str, ...], spell: Callable[[str], str]) -> bool:
     if not keys:
         return True
-    if not isinstance(table, dict):
+    if not isinstance(section, dict):
         return False
     # `0.knock` is one key when it is in quotes, and two when it is not.
     readings = (keys, (*keys[0].split("."), *keys[1:]))
     return any(
         spell(key) == first and _holds(value, tuple(rest), spell)
-        for key, value in table.items()
+        for key, value in section.items()
         for first, *rest in readings
     )
 
 
 def known_keys(
-    table: Any, known: Iterable[str], kind: str, within: tuple[str, ...] = ()
+    section: Any, known: Iterable[str], kind: str, within: tuple[str, ...] = ()
 ) -> dict[str, Any]:
-    """The table under the names in `known`, whatever its keys' letter case and hyphens."""
-    if not isinstance(table, Mapping):
+    """The section under the names in `known`, whatever its keys' letter case and hyphens."""
+    if not isinstance(section, Mapping):
         with about(*within):
             raise InputError(f"write {within[-1]} as a table: [{within[-1]}], then key = value")
     read, names = {}, list(known)
-    for key, value in table.items():
+    for key, value in section.items():
         with about(*within, key):
             name = values.choice(kind, key, names)
             if name in read:

@@ -43,6 +43,10 @@ class Cell:
         return 2 if self.mirrored else 1
 
     @property
+    def unit(self) -> str:
+        return "games" if self.plays_games else "rounds"
+
+    @property
     def tables(self) -> int:
         """Rows for each round."""
         return 2 if self.rules.seating == "partners" else 1

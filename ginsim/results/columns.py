@@ -58,31 +58,32 @@ def fact(cell: Cell, batch: Batch, name: str) -> Array:
     return batch.rounds[kind][:, int(player_text)].astype(np.int16)
 
 
-def table_columns(cell: Cell, batch: Batch, first_round: int, turns: bool) -> dict[str, Columns]:
+def columns_by_source(
+    cell: Cell, batch: Batch, first_round: int, turns: bool
+) -> dict[str, Columns]:
     """The batch's `rounds`, and its `games` and `turns` where it has them."""
     rounds: Columns = {}
     if cell.plays_games:
         rounds["game"] = batch.rounds["number"].copy()
     rounds["round"] = np.arange(len(batch.rounds)) // cell.tables + first_round
     rounds |= {name: fact(cell, batch, name) for name in fact_names(cell)}
-    tables = {"rounds": rounds}
+    sources = {"rounds": rounds}
     if cell.plays_games:
         games = {"game": batch.games["number"].copy()}
         games |= {name: batch.games[name].copy() for name in ("winner", "rounds")}
         for kind in ("score", "total"):
             for player in range(len(cell.players)):
                 games[f"{kind}_{player}"] = batch.games[kind][:, player].copy()
-        tables["games"] = games
+        sources["games"] = games
     if turns:
         of_round = ("game", "round", "table", "knock_limit", "multiplier")
         row = batch.turns["row"]
-        tables["turns"] = {name: rounds[name][row] for name in of_round if name in rounds}
+        sources["turns"] = {name: rounds[name][row] for name in of_round if name in rounds}
         for name in _TURN_FIELDS:
             column = batch.turns[name]
-            tables["turns"][name] = column.astype(
-                np.int16 if column.dtype == "i1" else column.dtype
-            )
-    return tables
+            wide = np.int16 if column.dtype == "i1" else column.dtype
+            sources["turns"][name] = column.astype(wide)
+    return sources
 
 
 def may_be_missing(cell: Cell, name: str) -> bool:
@@ -100,7 +101,7 @@ def label(name: str, code: int) -> Any:
     return None if code < 0 else code
 
 
-def to_frame(cell: Cell, columns: Columns) -> Any:
+def to_frame(cell: Cell, columns: Columns) -> pd.DataFrame:
     """A DataFrame over the same memory."""
     shown: dict[str, Any] = {}
     for name, column in columns.items():
@@ -124,7 +125,7 @@ def sources_of(cell: Cell, batch: Batch) -> Sources:
     return {"rounds": of_rounds} | ({"games": of_games} if cell.plays_games else {})
 
 
-def facts_in(cell: Cell, frame: Any) -> Facts:
+def facts_in(cell: Cell, frame: pd.DataFrame) -> Facts:
     """Of a frame of rounds or of games."""
 
     def read(name: str) -> Array:

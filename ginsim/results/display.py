@@ -1,4 +1,4 @@
-"""Showing results as tables, in a terminal and in a notebook."""
+"""Showing results as sheets, in a terminal and in a notebook."""
 
 import html
 import io
@@ -18,7 +18,7 @@ from ginsim.results.statistics import Estimate
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table of text. The first `labels` columns name the rows, and the rest hold figures."""
+    """A grid of text. The first `labels` columns name the rows, and the rest hold figures."""
 
     title: str
     header: Sequence[str]
@@ -26,13 +26,13 @@ class Sheet:
     labels: int = 1
 
     def to_rich(self) -> Table:
-        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+        grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
         for place, name in enumerate(self.header):
             side: Any = "left" if place < self.labels else "right"
-            table.add_column(Text(name), justify=side, overflow="fold")
+            grid.add_column(Text(name), justify=side, overflow="fold")
         for row in self.rows:
-            table.add_row(*map(Text, row))
-        return table
+            grid.add_row(*map(Text, row))
+        return grid
 
     def to_html(self) -> str:
         def line(tag: str, cells: Sequence[str]) -> str:
@@ -56,7 +56,7 @@ class Verbatim(str):
 
 
 class Shown:
-    """A result that prints as paragraphs and tables."""
+    """A result that prints as paragraphs and sheets."""
 
     def blocks(self) -> list[str | Sheet]:
         raise NotImplementedError

@@ -80,18 +80,14 @@ class Figures:
             if name not in theirs or crossed(name, place) not in products:
                 continue
             one, two = ones[name], twos[name]
-            if (
-                not one.base
-                or not two.base
-                or (by and min(one.trials, two.trials) < _FEWEST_PAIRED)
-            ):
+            too_few = by and min(one.trials, two.trials) < _FEWEST_PAIRED
+            if too_few or not one.base or not two.base:
                 continue
             shared = statistics.co_residuals(products[crossed(name, place)], one.parts, two.parts)
             # Scales differ only when the cells seat different numbers of players.
             mine, yours = metric.scale / one.base, theirs[name].scale / two.base
-            residuals = (
-                one.residuals * mine**2 - 2 * shared * mine * yours + two.residuals * yours**2
-            )
+            own = one.residuals * mine**2 + two.residuals * yours**2
+            residuals = own - 2 * shared * mine * yours
             event = max(metric.event, theirs[name].event, 1) * (max(mine, yours) if by else mine)
             trials = min(one.trials, two.trials)
             error = statistics.standard_error(max(residuals, 0.0), trials, event)

@@ -23,5 +23,4 @@ class Played:
     @property
     def size(self) -> str:
         cell = self.plan.cells[0]
-        count = self.trials * cell.seatings * len(self.plan.cells)
-        return f"{count:,} {'games' if cell.plays_games else 'rounds'}"
+        return f"{self.trials * cell.seatings * len(self.plan.cells):,} {cell.unit}"

@@ -22,7 +22,7 @@ _MOST_GROUPS = 100_000
 _WITNESSES = ("upcard", "points", "turns", "start_deadwood_0", "start_deadwood_1")
 
 
-def regroup(plan: Plan, pieces: Iterable[Any], by: By) -> list[Tallies]:
+def regroup(plan: Plan, pieces: Iterable[pd.DataFrame], by: By) -> list[Tallies]:
     """Each cell's tallies of these groups, from frames of rounds that hold whole trials."""
     found, talliers = [Tallies() for _ in plan.cells], plan.talliers()
     for piece in pieces:
@@ -33,10 +33,8 @@ def regroup(plan: Plan, pieces: Iterable[Any], by: By) -> list[Tallies]:
         for place, tallier in enumerate(talliers):
             paired = [place] if plan.baseline in (None, place) else [place, plan.baseline]
             groups = _split([frames[each] for each in paired], by)
-            if (
-                groups.size + len(found[place].own[by].groups if found[place].own else ())
-                > _MOST_GROUPS
-            ):
+            so_far = len(found[place].own[by].groups) if found[place].own else 0
+            if so_far + groups.size > _MOST_GROUPS:
                 raise InputError(f"{', '.join(by)} makes too many groups: use a coarser column")
             rows = [{"rounds": columns.facts_in(plan.cells[each], frames[each])} for each in paired]
             more.append(tallier.tally(rows, [groups]))
@@ -44,13 +42,13 @@ def regroup(plan: Plan, pieces: Iterable[Any], by: By) -> list[Tallies]:
     return found
 
 
-def _split(frames: list[Any], by: By) -> Split:
+def _split(frames: list[pd.DataFrame], by: By) -> Split:
     coded = [pd.factorize(pd.concat([frame[name] for frame in frames])) for name in by]
     labels = {name: [*each.tolist(), None] for name, (_, each) in zip(by, coded, strict=True)}
     return split(by, [codes for codes, _ in coded], lambda name, code: labels[name][code])
 
 
-def with_added(played: Played, frame: Any, names: By) -> Iterator[Any]:
+def with_added(played: Played, frame: pd.DataFrame, names: By) -> Iterator[pd.DataFrame]:
     """The rounds in pieces, with those of `names` that only the user's `frame` has.
 
     A round that has left the frame has no value in them.
@@ -58,8 +56,8 @@ def with_added(played: Played, frame: Any, names: By) -> Iterator[Any]:
     cell = played.plan.cells[0]
     own = ["round", *["game"] * cell.plays_games, *columns.fact_names(cell)]
     coded = {name: _coded(frame, name, own) for name in names if name not in own}
-    source = _source_rows(played, frame) if coded else np.empty(0, np.int64)
-    for piece, rows in _pieces(played, source):
+    origins = _origins(played, frame) if coded else np.empty(0, np.int64)
+    for piece, rows in _pieces(played, origins):
         more = {
             name: pd.Categorical.from_codes(codes[rows], labels)
             for name, (codes, labels) in coded.items()
@@ -67,7 +65,7 @@ def with_added(played: Played, frame: Any, names: By) -> Iterator[Any]:
         yield pd.concat([piece, pd.DataFrame(more, piece.index)], axis=1) if more else piece
 
 
-def _coded(frame: Any, name: str, own: list[str]) -> tuple[Array, Any]:
+def _coded(frame: pd.DataFrame, name: str, own: list[str]) -> tuple[Array, Any]:
     """A code for each row and then one for no row, and the labels."""
     if name not in frame.columns:
         raise unknown("column", name, dict.fromkeys([*own, *frame.columns]))
@@ -78,31 +76,31 @@ def _coded(frame: Any, name: str, own: list[str]) -> tuple[Array, Any]:
     return np.append(codes, -1), pd.Index(labels.tolist(), dtype=object, tupleize_cols=False)
 
 
-def _pieces(played: Played, source: Array) -> Iterator[tuple[Any, Array]]:
+def _pieces(played: Played, origins: Array) -> Iterator[tuple[Any, Array]]:
     assert played.rows is not None
     begin = 0
     for piece in played.rows.pieces("rounds"):
-        yield piece, source[begin : begin + len(piece)]
+        yield piece, origins[begin : begin + len(piece)]
         begin += len(piece)
 
 
-def _source_rows(played: Played, frame: Any) -> Array:
+def _origins(played: Played, frame: pd.DataFrame) -> Array:
     """For each row as played, its place in the frame, or -1."""
     count = played.tallies[0].rows
     for places in _numberings(frame, played.plan.cells[0].tables):
         if places.dtype.kind not in "iuf" or not ((places >= 0) & (places < count)).all():
             continue
-        source = np.full(count, -1)
-        source[places.astype(np.int64)] = np.arange(len(frame))
-        if (source >= 0).sum() == len(frame) and _is_witnessed(played, frame, source):
-            return source
+        origins = np.full(count, -1)
+        origins[places.astype(np.int64)] = np.arange(len(frame))
+        if (origins >= 0).sum() == len(frame) and _is_witnessed(played, frame, origins):
+            return origins
     raise InputError(
         "the rows of run.rounds can no longer be matched to the rounds played: keep its round "
         "column or its index as it was, with no round twice"
     )
 
 
-def _numberings(frame: Any, tables: int) -> Iterator[Array]:
+def _numberings(frame: pd.DataFrame, tables: int) -> Iterator[Array]:
     """What may still say where each row was."""
     keys = {name: frame.index.get_level_values(name) for name in frame.index.names if name}
     keys |= {name: frame[name] for name in ("round", "table") if name in frame.columns}
@@ -113,11 +111,11 @@ def _numberings(frame: Any, tables: int) -> Iterator[Array]:
     yield np.asarray(frame.index)
 
 
-def _is_witnessed(played: Played, frame: Any, source: Array) -> bool:
+def _is_witnessed(played: Played, frame: pd.DataFrame, origins: Array) -> bool:
     """One column that is as it was played is enough, since the user may have edited others."""
     present = [name for name in _WITNESSES if name in frame and frame[name].ndim == 1]
     agrees = {name: True for name in present if frame[name].nunique() > 1}
-    for piece, rows in _pieces(played, source):
+    for piece, rows in _pieces(played, origins):
         for name in filter(agrees.get, agrees):
             was, now = piece[name][rows >= 0], frame[name].iloc[rows[rows >= 0]]
             agrees[name] = np.array_equal(_comparable(was), _comparable(now))

@@ -19,13 +19,13 @@ _LEAST_BYTES_A_ROUND = 32
 
 
 class Rows(Protocol):
-    def frame(self, table: str) -> Any:
+    def frame(self, source: str) -> pd.DataFrame:
         """The whole of "rounds", "games" or "turns", only to be read."""
 
-    def users_frame(self, table: str) -> Any:
+    def users_frame(self, source: str) -> pd.DataFrame:
         """The same, where no change to it reaches the rows."""
 
-    def pieces(self, table: str) -> Iterator[Any]:
+    def pieces(self, source: str) -> Iterator[pd.DataFrame]:
         """The same as frames of whole trials, each small enough for memory."""
 
 
@@ -55,48 +55,52 @@ class MemoryRows:
 
     def add(self, chunk: Chunk) -> None:
         first_round = self._lengths.get("rounds", 0) // self._cell.tables
-        tables = columns.table_columns(self._cell, chunk.batches[0], first_round, self._plan.turns)
-        ends = {name: self._lengths.get(name, 0) + length(new) for name, new in tables.items()}
+        sources = columns.columns_by_source(
+            self._cell, chunk.batches[0], first_round, self._plan.turns
+        )
+        ends = {name: self._lengths.get(name, 0) + length(new) for name, new in sources.items()}
         if any(end > length(self._columns.get(name, {})) for name, end in ends.items()):
-            self._grow(tables, ends, chunk.end)
-        for table, new in tables.items():
+            self._grow(sources, ends, chunk.end)
+        for source, new in sources.items():
             for name, column in new.items():
-                self._columns[table][name][ends[table] - len(column) : ends[table]] = column
+                self._columns[source][name][ends[source] - len(column) : ends[source]] = column
         self._lengths = ends
 
-    def _grow(self, tables: dict[str, Columns], ends: dict[str, int], done: int) -> None:
+    def _grow(self, sources: dict[str, Columns], ends: dict[str, int], done: int) -> None:
         ahead = self._plan.trials / done if done >= _TRIALS_TO_PROJECT_FROM else 4
-        widths = {table: sum(c.itemsize for c in new.values()) + 2 for table, new in tables.items()}
-        held = sum(ends[table] * widths[table] for table in tables)
+        widths = {
+            source: sum(c.itemsize for c in new.values()) + 2 for source, new in sources.items()
+        }
+        held = sum(ends[source] * widths[source] for source in sources)
         require_memory(held * ahead, held)
-        for table, new in tables.items():
-            kept, used = self._columns.setdefault(table, {}), self._lengths.get(table, 0)
+        for source, new in sources.items():
+            kept, used = self._columns.setdefault(source, {}), self._lengths.get(source, 0)
             for name, column in new.items():
                 # Pages that are never written cost nothing, so the margin is free.
-                larger = np.empty(int(ends[table] * ahead * 1.2), column.dtype)
+                larger = np.empty(int(ends[source] * ahead * 1.2), column.dtype)
                 larger[:used] = kept.get(name, column)[:used]
                 kept[name] = larger
 
-    def _filled(self, table: str) -> Columns:
-        return {name: kept[: self._lengths[table]] for name, kept in self._columns[table].items()}
+    def _filled(self, source: str) -> Columns:
+        return {name: kept[: self._lengths[source]] for name, kept in self._columns[source].items()}
 
-    def frame(self, table: str) -> Any:
-        if table not in self._frames:
-            self._frames[table] = columns.to_frame(self._cell, self._filled(table))
-        return self._frames[table]
+    def frame(self, source: str) -> pd.DataFrame:
+        if source not in self._frames:
+            self._frames[source] = columns.to_frame(self._cell, self._filled(source))
+        return self._frames[source]
 
-    def users_frame(self, table: str) -> Any:
+    def users_frame(self, source: str) -> pd.DataFrame:
         # While our own frame lives, pandas copies a column before the first write to it.
-        return self.frame(table).copy(deep=not _copies_on_write())
+        return self.frame(source).copy(deep=not _copies_on_write())
 
-    def pieces(self, table: str) -> Iterator[Any]:
-        frame = self.frame(table)
+    def pieces(self, source: str) -> Iterator[pd.DataFrame]:
+        frame = self.frame(source)
         return (frame.iloc[span] for span in _trial_spans(self._cell, frame))
 
-    def column_pieces(self, table: str) -> Iterator[Columns]:
+    def column_pieces(self, source: str) -> Iterator[Columns]:
         """The pieces as the engine's columns."""
-        if table in self._columns:
-            filled = self._filled(table)
+        if source in self._columns:
+            filled = self._filled(source)
             for span in _trial_spans(self._cell, filled):
                 yield {name: column[span] for name, column in filled.items()}
 
@@ -105,12 +109,12 @@ def _copies_on_write() -> bool:
     return int(pd.__version__.partition(".")[0]) >= 3 or pd.options.mode.copy_on_write is True
 
 
-def _trial_spans(cell: Cell, table: Any) -> Iterator[slice]:
-    numbers = np.asarray(table["game" if cell.plays_games else "round"])
+def _trial_spans(cell: Cell, rows: pd.DataFrame | Columns) -> Iterator[slice]:
+    numbers = np.asarray(rows["game" if cell.plays_games else "round"])
     firsts = numbers[::_ROWS_A_PIECE] // cell.seatings * cell.seatings
     starts = np.unique(np.searchsorted(numbers, firsts))
     return map(slice, starts, [*starts[1:], len(numbers)])
 
 
-def length(table: Columns) -> int:
-    return len(next(iter(table.values()), ()))
+def length(rows: Columns) -> int:
+    return len(next(iter(rows.values()), ()))

@@ -22,7 +22,23 @@ UNMET_EVENTS = 2.4
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean with its confidence interval, from `n` rounds or games. NaN when `n` is 0."""
+    """A mean with its confidence interval. It formats as a number does, and `float` gives the mean.
+
+    Attributes
+    ----------
+    mean, low, high : float
+        The estimate, which is NaN when `n` is 0, and the ends of its 95% interval.
+    n : int
+        The rounds or games behind it.
+    error : float
+        The standard error.
+
+    Examples
+    --------
+    >>> gins = gs.simulate(rounds=1000, seed=1).estimate("gin_rate")
+    >>> f"{gins:.1%}"
+    '2.9% (2.0% to 4.1%, n=1,000)'
+    """
 
     mean: float
     low: float
@@ -31,7 +47,13 @@ class Estimate:
     error: float = math.nan  # the standard error
 
     @property
+    def row(self) -> tuple[float, float, float, int]:
+        """Its values under a summary's columns `mean`, `low`, `high` and `n`."""
+        return self.mean, self.low, self.high, self.n
+
+    @property
     def half_width(self) -> float:
+        """The longer arm of the interval."""
         return max(self.high - self.mean, self.mean - self.low)
 
     def to_dict(self) -> dict[str, float | None]:

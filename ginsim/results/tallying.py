@@ -108,15 +108,12 @@ class Tallier:
         self._mirrored = int(cell.mirrored)
         mine, theirs = metrics_of(cell), metrics_of(baseline[1]) if baseline else {}
         self._crossed = {name: crossed(name, baseline[0]) for name in theirs if baseline}
-        self._passes = [
-            _Pass(
-                mine[names[0]].source, names, *(_Side([*map(m.get, names)]) for m in (mine, theirs))
-            )
-            for names in _in_passes(mine)
-        ]
-        summing.add_sums(
-            _NO_ROWS, _NO_ROWS, 0, np.empty((0, 0, 0)), *[np.empty((2, 0), np.int64)] * 2
-        )
+        self._passes = []
+        for names in _in_passes(mine):
+            sides = (_Side([*map(metrics.get, names)]) for metrics in (mine, theirs))
+            self._passes.append(_Pass(mine[names[0]].source, names, *sides))
+        no_links = np.empty((2, 0), np.int64)  # this call only compiles, before any play is timed
+        summing.add_sums(_NO_ROWS, _NO_ROWS, 0, np.empty((0, 0, 0)), no_links, no_links)
 
     def in_play(self, sides: Sequence[Sources], groupings: Sequence[By]) -> Tallies:
         """The whole, and these groupings by ginsim's own columns."""
@@ -184,11 +181,8 @@ def _in_passes(metrics: Mapping[str, Metric]) -> list[tuple[str, ...]]:
     for name, metric in metrics.items():
         for names in passes:
             amounts = {metrics[each].amount for each in (*names, name)} - {None}
-            if (
-                metrics[names[0]].source == metric.source
-                and len(amounts) < 3
-                and len(names) < WIDTH
-            ):
+            fits = len(amounts) <= 2 and len(names) < WIDTH
+            if fits and metrics[names[0]].source == metric.source:
                 names.append(name)
                 break
         else:

@@ -1,14 +1,11 @@
-"""Showing that today's strategies are those of a stored run, by playing its trials again."""
+"""Showing that today's strategies are those of a stored run, by playing its rounds again."""
 
 from typing import Any
 
-from ginsim.inputs.errors import Interrupted
 from ginsim.results import columns
 from ginsim.results.cell import Cell
 from ginsim.results.played import Played
-from ginsim.results.tallies import Tallies, added, agree
 from ginsim.running.compiled import Batch, CompiledCell
-from ginsim.running.workers import Feeder
 from ginsim.storage.parquet import DiskRows
 
 _FIRST_ROUNDS = 300
@@ -16,7 +13,7 @@ _FIRST_ROUNDS = 300
 
 def same_rounds(stored: Any, cell: Cell, batch: Batch, first: int) -> bool:
     """Whether the rounds of `batch`, numbered from `first`, are as far as `stored` has them."""
-    again = columns.to_frame(cell, columns.table_columns(cell, batch, first, False)["rounds"])
+    again = columns.to_frame(cell, columns.columns_by_source(cell, batch, first, False)["rounds"])
     shared = again.columns.intersection(stored.columns)
     was = stored[stored["round"].isin(again["round"])][shared]
     now = again[again["round"].isin(stored["round"])][shared]
@@ -29,12 +26,3 @@ def begins_alike(played: Played, place: int, cell: Cell) -> bool:
         return True
     batch = next(CompiledCell(cell).deals(0, played.trials, _FIRST_ROUNDS))
     return same_rounds(played.rows.around(place, 0), cell, batch, 0)
-
-
-def plays_alike(played: Played, feeder: Feeder) -> bool:
-    again, reached = [Tallies() for _ in played.tallies], 0
-    for chunk in feeder.chunks(0, played.trials):
-        again, reached = added(again, chunk.tallies), chunk.end
-    if reached < played.trials:
-        raise Interrupted
-    return agree(again, played.tallies)

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -12,11 +11,12 @@ from typing import Any, Protocol, TypedDict, Unpack
 from ginsim.core.signals import ctrl_c_sets, ending_as_ctrl_c
 from ginsim.inputs import values
 from ginsim.inputs.errors import Interrupted, unknown
+from ginsim.inputs.values import Place
 from ginsim.results.plan import Chunk, Plan
 from ginsim.results.played import Played
 from ginsim.results.player import Likeness
 from ginsim.results.rows import MemoryRows
-from ginsim.results.tallies import Tallies, added
+from ginsim.results.tallies import Tallies, added, agree
 from ginsim.running import recheck
 from ginsim.running.cluster import Cluster, ClusterError
 from ginsim.running.work import Work
@@ -39,7 +39,7 @@ class Options(TypedDict, total=False):
     threads: int | None  # all cores by default
     progress: bool | None  # by default, when stderr is a terminal
     specialise: bool | None  # compile a loop for these strategies; by default, for long runs
-    out: str | os.PathLike[str] | None  # a folder to store the run in, or to resume it from
+    out: Place | None  # a folder to store the run in, or to resume it from
     assume_unchanged: bool  # resume `out` though a strategy has changed, or may have
     scheduler: str | None  # the address of a Dask scheduler whose workers are to play
     client: Any  # or a distributed.Client of your own
@@ -57,7 +57,7 @@ def play(
     plan: Plan,
     *,
     keep: bool = False,
-    history: str | os.PathLike[str] | None = None,
+    history: Place | None = None,
     goal: Goal | None = None,
     **options: Unpack[Options],
 ) -> Played:
@@ -77,7 +77,7 @@ def play(
             folder = stack.enter_context(Folder(out, plan, True, tolerance(assumed)))
             played = dataclasses.replace(folder.played(), plan=played.plan, interrupted=False)
             if folder.doubt and played.trials and not assumed:
-                _settle(folder.doubt, folder.path, played, plan, threads, options)
+                _settle(folder.doubt, folder.path, played, plan, options)
             if played.trials and options.get("progress") is not False:
                 state = "is finished, with" if folder.progress.finished else "resumes after"
                 print(f"The run in {folder.path} {state} {played.size}.", file=sys.stderr)
@@ -132,9 +132,7 @@ def tolerance(assumed: bool) -> Likeness:
     return Likeness.CHANGED if assumed else Likeness.IF_IT_PLAYS_ALIKE
 
 
-def _settle(
-    doubt: Doubt, folder: Path, played: Played, plan: Plan, threads: int, options: Options
-) -> None:
+def _settle(doubt: Doubt, folder: Path, played: Played, plan: Plan, options: Options) -> None:
     """Refuses the folder, unless these cells give all that it holds."""
     if not recheck.begins_alike(played, doubt.place, plan.cells[doubt.place]):
         raise doubt.refusal(folder)
@@ -144,12 +142,12 @@ def _settle(
             "unchanged. --assume-unchanged skips this.",
             file=sys.stderr,
         )
-    work = Work(plan)
-    with contextlib.ExitStack() as stack:
-        workers = _hire(work, threads, played.trials, options, stack)
-        stack.enter_context(ctrl_c_sets(work.stop))
-        if not recheck.plays_alike(played, Feeder(work, workers)):
-            raise doubt.refusal(folder)
+    stored_part = dataclasses.replace(plan, trials=played.trials, turns=False)
+    again = play(stored_part, **options | {"out": None})
+    if again.interrupted:
+        raise Interrupted
+    if not agree(again.tallies, played.tallies):
+        raise doubt.refusal(folder)
 
 
 def _advance(
@@ -194,9 +192,8 @@ def _hire(
 
 def _is_long(work: Work, trials: int, threads: int) -> bool:
     cell = work.plan.cells[0]
-    rounds = (
-        len(work.plan.cells) * trials * cell.seatings * (_ROUNDS_A_GAME if cell.plays_games else 1)
-    )
+    rounds_a_trial = cell.seatings * (_ROUNDS_A_GAME if cell.plays_games else 1)
+    rounds = len(work.plan.cells) * trials * rounds_a_trial
     lineups = {tuple(each.decisions for each in cell.strategies) for cell in work.plan.cells}
     return rounds >= SPECIALISE_FROM * threads * len(lineups)
 
@@ -213,7 +210,7 @@ def _progress_bar(plan: Plan, wanted: bool | None) -> Iterator[Callable[[int, in
     with progress.Progress(
         progress.BarColumn(),
         progress.TaskProgressColumn(),
-        progress.TextColumn("{task.completed:,} " + ("games" if cell.plays_games else "rounds")),
+        progress.TextColumn("{task.completed:,} " + cell.unit),
         progress.TimeRemainingColumn(),
         console=console.Console(stderr=True),
         transient=True,

@@ -22,7 +22,7 @@ def make_cell(
     plays_games: bool,
     *,
     mirrored: bool = False,
-    scores: Sequence[int] | None = None,
+    scores: Sequence[int] | str | None = None,
     start: Position | None = None,
     upcard: int | str | None = None,
 ) -> Cell:
@@ -80,7 +80,7 @@ def read_size(rounds: Any, games: Any, default: tuple[int, bool]) -> tuple[int, 
 
 
 @about("scores")
-def _read_scores(scores: Sequence[int] | None, rules: Rules) -> tuple[int, ...]:
+def _read_scores(scores: Sequence[int] | str | None, rules: Rules) -> tuple[int, ...]:
     if scores is None:
         return ()
     given = scores.split(",") if isinstance(scores, str) else scores

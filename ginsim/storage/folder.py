@@ -16,8 +16,8 @@ from ginsim.results.player import Likeness
 from ginsim.results.rows import MemoryRows
 from ginsim.results.tallies import Tallies, agree
 from ginsim.storage.locks import LOCK, MARKER, locked
-from ginsim.storage.manifest import MANIFEST, PROGRESS, Doubt, Manifest, Progress
-from ginsim.storage.parquet import TABLES, DiskRows, Encoder, Part, part_name, stray_parts
+from ginsim.storage.manifest import MANIFEST, PROGRESS, Doubt, Manifest, Progress, taken
+from ginsim.storage.parquet import SOURCES, DiskRows, Encoder, Part, part_name, stray_parts
 from ginsim.storage.paths import cannot_write, drafting, is_draft, make_folder
 
 SEARCH_LOG = "tuning-search.json"  # a tuning writes it before its run begins
@@ -96,11 +96,7 @@ class Folder:
                 "empty folder"
             )
         stored = Manifest.read(self.path)
-        if difference := stored.difference(self._plan):
-            raise InputError(
-                f"{self.path} holds another run: {difference}. Choose another folder, or delete "
-                "that one"
-            )
+        stored.require_same_plan(self._plan, self.path)
         stored.require_same_behaviour(self.path)
         self.doubt = stored.doubt(self._plan)
         if self.doubt and self.doubt.likeness > self._tolerated:
@@ -137,8 +133,8 @@ class Folder:
 
     def _undo_if_unused(self) -> None:
         if not self.progress.trials:
-            for table in TABLES:
-                _remove_if_empty(self._place / table)
+            for source in SOURCES:
+                _remove_if_empty(self._place / source)
             for name in (PROGRESS, MANIFEST, LOCK):
                 with contextlib.suppress(OSError):
                     (self._place / name).unlink()
@@ -158,7 +154,7 @@ class Folder:
         self.progress = progress
 
     def _write(self, name: str, data: Any) -> None:
-        """Whole or not at all. Drafts stay out of the tables' folders, which other tools read."""
+        """Whole or not at all. Drafts stay out of the parts' folders, which other tools read."""
         path = self._place / name
         try:
             make_folder(path.parent)
@@ -184,27 +180,21 @@ def save(played: Played, given: Place) -> Path:
         folder.manifest = _copy_of(Manifest.read(played.folder), played.folder, folder.manifest)
     with folder:
         if folder.doubt and not agree(folder.progress.tallies, played.tallies):
-            raise InputError(
-                f"{folder.path} holds another run: {folder.doubt.reason}. Choose another folder, "
-                "or delete that one"
-            )
+            raise taken(folder.path, f"holds another run: {folder.doubt.reason}")
         same_rows = folder.manifest.has_rows == (rows is not None)
         if folder.progress.trials >= played.trials and (same_rows or rows is None):
             return folder.path
         if folder.progress.trials or not same_rows:
-            raise InputError(
-                f"{folder.path} holds another copy of this run, with other rows: choose another "
-                "folder, or delete that one"
-            )
+            raise taken(folder.path, "holds another copy of this run, with other rows")
         parts = []
         if isinstance(rows, DiskRows):
             parts = [folder.write_part(p.file, rows.contents(p), p.rows) for p in rows.parts]
         elif isinstance(rows, MemoryRows):
             encoder = Encoder(plan)
-            for table in TABLES:
-                for number, piece in enumerate(rows.column_pieces(table)):
-                    encoded = encoder.encode(table, [(0, piece)])
-                    parts.append(folder.write_part(part_name(table, number), *encoded))
+            for source in SOURCES:
+                for number, piece in enumerate(rows.column_pieces(source)):
+                    encoded = encoder.encode(source, [(0, piece)])
+                    parts.append(folder.write_part(part_name(source, number), *encoded))
         done = not played.interrupted
         folder.record(Progress(played.tallies, played.trials, played.seconds, done, parts))
     return folder.path

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,10 +18,9 @@ from ginsim.inputs.notation import CARD_NAMES, hand_text, split_melds
 from ginsim.results.batch import Batch
 from ginsim.results.cell import Cell
 from ginsim.results.plan import Chunk
-from ginsim.storage.paths import cannot_write, check_writable, replacing
+from ginsim.storage.paths import check_writable, ends_of, replacing
 
 FORMAT = 1
-_LONGEST_HEADER = 1 << 20
 
 Line = dict[str, Any]
 
@@ -47,7 +46,7 @@ def batch_lines(cell: Cell, batch: Batch, first_round: int) -> Iterator[Line]:
             yield {
                 "type": "game",
                 "game": game["number"],
-                "winner": _player(game["winner"]),
+                "winner": player_or_none(game["winner"]),
                 "scores": game["score"][: len(cell.players)],
                 "totals": game["total"][: len(cell.players)],
             }
@@ -59,7 +58,7 @@ def _records(rows: Array) -> list[Line]:
     return [dict(zip(names, record, strict=True)) for record in fields]
 
 
-def _player(code: int) -> int | None:
+def player_or_none(code: int) -> int | None:
     return None if code == state.NOBODY else code
 
 
@@ -72,13 +71,6 @@ def _round_line(cell: Cell, number: int, row: Line, showdown: Line, turns: list[
         moves.append([player, "take" if took else "draw", hand_text(drawn)])
         moves.append([player, "knock" if knocked else "discard", *hand_text(discard).split()])
 
-    def by_player(value: Any) -> list[Any]:
-        return [value(player) if player in order else None for player in range(players)]
-
-    def melds(player: int) -> list[str]:
-        kept = showdown["hand"][player] ^ showdown["layoffs"][player]
-        return [hand_text(meld) for meld in split_melds(*arrangement(kept))]
-
     return {
         "type": "round",
         "game": row["number"] if cell.plays_games else None,
@@ -86,32 +78,41 @@ def _round_line(cell: Cell, number: int, row: Line, showdown: Line, turns: list[
         **({"table": row["table"]} if cell.tables > 1 else {}),
         "dealer": row["dealer"],
         "order": order,
-        "hands": by_player(lambda player: hand_text(showdown["start_hand"][player])),
+        "hands": [hand_text(hand) or None for hand in showdown["start_hand"][:players]],
         "upcard": CARD_NAMES[row["upcard"]],
         "moves": moves,
+        **ending_of(row, showdown["hand"], showdown["layoffs"], order, players),
+    }
+
+
+def ending_of(row: Line, hands: Any, layoffs: Any, order: list[int], players: int) -> Line:
+    """What a line says of a round's end. The last `hands` and the `layoffs` are by player."""
+
+    def by_player(value: Callable[[int], Any]) -> list[Any]:
+        return [value(player) if player in order else None for player in range(players)]
+
+    def melds(player: int) -> list[str]:
+        kept = hands[player] ^ layoffs[player]
+        return [hand_text(meld) for meld in split_melds(*arrangement(kept))]
+
+    return {
         "outcome": state.OUTCOMES[row["outcome"]],
-        "knocker": _player(row["knocker"]),
-        "winner": _player(row["winner"]),
+        "knocker": player_or_none(row["knocker"]),
+        "winner": player_or_none(row["winner"]),
         "points": by_player(lambda player: row["points"] if player == row["winner"] else 0),
         "deadwood": by_player(lambda player: row["deadwood"][player]),
         "melds": by_player(melds),
-        "layoffs": by_player(lambda player: hand_text(showdown["layoffs"][player])),
+        "layoffs": by_player(lambda player: hand_text(layoffs[player])),
     }
 
 
 def _is_replaceable(path: Path) -> bool:
     """It is missing, empty or one of ginsim's histories. Other tools' files have headers too."""
-    try:
-        with path.open("rb") as file:
-            first = file.readline(_LONGEST_HEADER)
-        if not first:
-            return True
-        header = json.loads(first)
-        return header["type"] == "header" and {"ginsim", "rules", "seed"} <= header.keys()
-    except FileNotFoundError:
+    if not (ends := ends_of(path)):
         return True
-    except OSError as error:
-        raise cannot_write(path, error) from None
+    try:
+        header = json.loads(ends.partition(b"\n")[0])
+        return header["type"] == "header" and {"ginsim", "rules", "seed"} <= header.keys()
     except (LookupError, TypeError, ValueError, RecursionError):
         return False
 

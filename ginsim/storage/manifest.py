@@ -20,14 +20,17 @@ from ginsim.results.played import Played
 from ginsim.results.player import Likeness, Player
 from ginsim.results.tallies import Tallies
 from ginsim.storage import format_1
-from ginsim.storage.parquet import DiskRows, Part, stray_parts
+from ginsim.storage.parquet import RESTORE, DiskRows, Part, stray_parts
 
 FORMAT = 2
 MANIFEST, PROGRESS = "manifest.json", "progress.json"
 PYTHON = "{}.{}".format(*sys.version_info)
 
-_RESTORE = "restore it from a copy, or run the experiment again into a new folder"
 ASSUME = "if you know that it plays as it did, give --assume-unchanged (assume_unchanged=True)"
+
+
+def taken(folder: Path, how: str, or_else: str = "") -> InputError:
+    return InputError(f"{folder} {how}. Choose another folder, or delete that one{or_else}")
 
 
 class Doubt(NamedTuple):
@@ -39,10 +42,7 @@ class Doubt(NamedTuple):
 
     def refusal(self, folder: Path, kind: str = "run") -> InputError:
         holds = "may hold" if self.likeness == Likeness.UNKNOWN else "holds"
-        return InputError(
-            f"{folder} {holds} another {kind}: {self.reason}. Choose another folder, or delete "
-            f"that one; or, {ASSUME}"
-        )
+        return taken(folder, f"{holds} another {kind}: {self.reason}", f"; or, {ASSUME}")
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Manifest:
             "kind": plan.kind,
             "strategies": labels if len(plan.cells) == 1 else list(dict.fromkeys(labels)),
             "seed": cell.seed,
-            "games" if cell.plays_games else "rounds": plan.trials * cell.seatings,
+            cell.unit: plan.trials * cell.seatings,
             "cells": len(plan.cells),
             "rows": has_rows,
             "rules": cell.rules.to_dict(),
@@ -91,7 +91,7 @@ class Manifest:
             int(document["behaviour"]), document["python"], list(document["working_folders"])
             return cls(read_plan(document), document["rows"], document)
         except (LookupError, TypeError, ValueError) as error:
-            raise InputError(f"{path} is damaged ({error!r}): {_RESTORE}") from None
+            raise InputError(f"{path} is damaged ({error!r}): {RESTORE}") from None
 
     def to_bytes(self) -> bytes:
         return json.dumps(self.document, indent=2).encode() + b"\n"
@@ -115,7 +115,7 @@ class Manifest:
 
     @translating_once()
     def doubt(self, plan: Plan) -> Doubt | None:
-        """The gravest doubt that the strategies are those of `plan`, which has no `difference`."""
+        """The gravest doubt that the strategies are those of `plan`, which has no `_difference`."""
         seats: dict[tuple[Player, Player], tuple[int, Strategy | None]] = {}
         for place, (was, now) in enumerate(zip(self.plan.cells, plan.cells, strict=True)):
             for seat, pair in enumerate(zip(was.players, now.players, strict=True)):
@@ -127,7 +127,11 @@ class Manifest:
                 gravest = Doubt(likeness, place, self.why_not_the_same(player, other, likeness))
         return gravest
 
-    def difference(self, plan: Plan) -> str | None:
+    def require_same_plan(self, plan: Plan, folder: Path, kind: str = "run") -> None:
+        if difference := self._difference(plan):
+            raise taken(folder, f"holds another {kind}: {difference}")
+
+    def _difference(self, plan: Plan) -> str | None:
         """The first way in which the stored run is not `plan`, apart from strategies' code."""
         stored = self.plan
         if stored.kind != plan.kind:
@@ -164,7 +168,7 @@ def check_format(path: Path, document: dict[str, Any], known: int) -> None:
 def _facts(plan: Plan, cell: Cell) -> dict[str, Any]:
     """All of a cell but its strategies' code and where their files are."""
     others = {name: v for name, v in cell.to_dict().items() if name not in ("rules", "players")}
-    size = f"{plan.trials * cell.seatings:,} {'games' if cell.plays_games else 'rounds'}"
+    size = f"{plan.trials * cell.seatings:,} {cell.unit}"
     counters = [player.counters for player in cell.players]
     facts = {"size": size, "strategies": cell.labels, **cell.rules.to_dict(), **others}
     return facts | {"counters": counters}
@@ -205,11 +209,11 @@ class Progress:
         path = folder / PROGRESS
         if not path.exists():
             if stray_parts(folder, []):
-                raise InputError(f"{path} is missing: {_RESTORE}")
+                raise InputError(f"{path} is missing: {RESTORE}")
             return cls([Tallies() for _ in manifest.plan.cells])
         stored = _read_json(path)
         if not isinstance(stored, dict) or stored.pop("crc32", None) != _checksum(manifest, stored):
-            raise InputError(f"{path} or its {MANIFEST} is damaged or was edited: {_RESTORE}")
+            raise InputError(f"{path} or its {MANIFEST} is damaged or was edited: {RESTORE}")
         check_format(path, {"format": 1} | stored, FORMAT)
         # Its own format, since a run that an earlier release began may have been resumed.
         if stored.pop("format", 1) == 1:
@@ -249,4 +253,4 @@ def _read_json(path: Path) -> Any:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged ({error}): {_RESTORE}") from None
+        raise InputError(f"{path} is damaged ({error}): {RESTORE}") from None

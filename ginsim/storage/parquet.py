@@ -19,14 +19,15 @@ from ginsim.results.batch import Batch
 from ginsim.results.columns import CATEGORIES, Columns
 from ginsim.results.plan import Plan
 
-TABLES = ("rounds", "games", "turns")
+SOURCES = ("rounds", "games", "turns")
+RESTORE = "restore it from a copy, or run the experiment again into a new folder"
 
 _KEYS = ("cell", "game", "round")
 _MASKS = ("hand", "top", "pile", "known", "drawn", "discard")
 _PART_NAME = re.compile(r"part-\d{7}\.parquet")
-_BYTES_A_VALUE = 6  # while a table is held both by Arrow and by pandas
+_BYTES_A_VALUE = 6  # while a frame is held both by Arrow and by pandas
 
-# Some rows of one table, and the cell that played them.
+# Some rows of one source, and the cell that played them.
 Piece = tuple[int, Columns]
 
 
@@ -39,23 +40,23 @@ class Part(NamedTuple):
     crc32: int
 
     @property
-    def table(self) -> str:
+    def source(self) -> str:
         return self.file.partition("/")[0]
 
 
-def part_name(table: str, number: int) -> str:
-    return f"{table}/part-{number:07}.parquet"
+def part_name(source: str, number: int) -> str:
+    return f"{source}/part-{number:07}.parquet"
 
 
 def stray_parts(folder: Path, known: Sequence[Part]) -> list[Path]:
     """Parts that a run wrote and did not live to record."""
     recorded = {folder / part.file for part in known}
-    found = (path for table in TABLES for path in (folder / table).glob("part-*"))
+    found = (path for source in SOURCES for path in (folder / source).glob("part-*"))
     return [path for path in found if _PART_NAME.fullmatch(path.name) and path not in recorded]
 
 
 class Encoder:
-    """Encodes a plan's rows. Every part of a table has the columns of all the cells."""
+    """Encodes a plan's rows. Every part of a source has the columns of all the cells."""
 
     def __init__(self, plan: Plan) -> None:
         self._cells = plan.cells
@@ -65,25 +66,25 @@ class Encoder:
             for cell in plan.cells
         }
         blanks = [
-            (cell, columns.table_columns(cell, Batch.empty(cell), 0, plan.turns))
+            (cell, columns.columns_by_source(cell, Batch.empty(cell), 0, plan.turns))
             for cell in shapes.values()
         ]
         self._schemas = {}
-        for table in blanks[0][1]:
+        for source in blanks[0][1]:
             types = {"cell": np.dtype(np.int32)} if len(plan.cells) > 1 else {}
             nullable = set()
-            for _, tables in blanks:
-                types |= {name: column.dtype for name, column in tables[table].items()}
-            for cell, tables in blanks:
-                nullable |= types.keys() - tables[table].keys() - {"cell"}
+            for _, sources in blanks:
+                types |= {name: column.dtype for name, column in sources[source].items()}
+            for cell, sources in blanks:
+                nullable |= types.keys() - sources[source].keys() - {"cell"}
                 nullable |= {name for name in types if columns.may_be_missing(cell, name)}
-            self._types[table] = types
-            self._schemas[table] = _schema(types, nullable)
+            self._types[source] = types
+            self._schemas[source] = _schema(types, nullable)
 
-    def encode(self, table: str, pieces: Sequence[Piece]) -> tuple[Any, int]:
+    def encode(self, source: str, pieces: Sequence[Piece]) -> tuple[Any, int]:
         """The bytes of a Parquet file, and its number of rows."""
-        schema = self._schemas[table]
-        arrays = [self._array(field, self._types[table][field.name], pieces) for field in schema]
+        schema = self._schemas[source]
+        arrays = [self._array(field, self._types[source][field.name], pieces) for field in schema]
         counted = [f.name for f in schema if pa.types.is_integer(f.type) and f.name not in _MASKS]
         sink = pa.BufferOutputStream()
         # Bit-packed differences take well under half the time of the defaults, and less room.
@@ -159,41 +160,39 @@ class DiskRows:
             fault = "is missing"
         except OSError as error:
             fault = f"cannot be read ({error.strerror})"
-        raise InputError(
-            f"{path} {fault}: restore it from a copy, or run the experiment again into a new folder"
-        )
+        raise InputError(f"{path} {fault}: {RESTORE}")
 
-    def _of(self, table: str) -> list[Part]:
-        return [part for part in self.parts if part.table == table]
+    def _of(self, source: str) -> list[Part]:
+        return [part for part in self.parts if part.source == source]
 
     def _read(self, part: Part) -> Any:
         return pq.ParquetFile(pa.BufferReader(self.contents(part))).read()
 
-    def frame(self, table: str) -> Any:
-        first, *others = self._of(table)
-        tables = [self._read(first)]
-        count = sum(part.rows for part in self._of(table))
-        needed, free = count * tables[0].num_columns * _BYTES_A_VALUE, rows.free_memory()
+    def frame(self, source: str) -> pd.DataFrame:
+        first, *others = self._of(source)
+        sample = self._read(first)
+        count = sum(part.rows for part in self._of(source))
+        needed, free = count * sample.num_columns * _BYTES_A_VALUE, rows.free_memory()
         if needed > 0.9 * free:
             raise InputError(
-                f"{count:,} {table} need about {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} "
-                f"GB is free: use summary(by=...), or query {self._folder / table} with "
+                f"{count:,} {source} need about {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} "
+                f"GB is free: use summary(by=...), or query {self._folder / source} with "
                 "DuckDB or Polars"
             )
-        whole = pa.concat_tables([*tables, *map(self._read, others)])
+        whole = pa.concat_tables([sample, *map(self._read, others)])
         if len(self._plan.cells) > 1:  # so that where the parts were cut does not show
             whole = whole.take(pc.sort_indices(whole["cell"]))
         return whole.to_pandas()
 
-    def users_frame(self, table: str) -> Any:
-        frame = self.frame(table)  # read afresh, but Arrow's categories cannot be written to
+    def users_frame(self, source: str) -> pd.DataFrame:
+        frame = self.frame(source)  # read afresh, but Arrow's categories cannot be written to
         return frame.assign(**{name: frame[name].copy() for name in CATEGORIES if name in frame})
 
-    def pieces(self, table: str) -> Iterator[Any]:
-        for part in self._of(table):
+    def pieces(self, source: str) -> Iterator[pd.DataFrame]:
+        for part in self._of(source):
             yield self._read(part).to_pandas()
 
-    def around(self, place: int, number: int) -> Any:
+    def around(self, place: int, number: int) -> pd.DataFrame:
         """The cell's rounds in the part that holds its round `number`."""
         for part in self._of("rounds"):
             if self._may_hold(part, number):

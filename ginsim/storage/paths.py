@@ -44,17 +44,21 @@ def check_writable(given: Place) -> Path:
 def check_replaceable(path: Path) -> None:
     """Refuses a figure or a report that would take the place of another program's file."""
     kind, mark = _REPORT if path.suffix.lower().startswith(".htm") else _FIGURE
+    if (ends := ends_of(path)) and mark not in ends:
+        raise InputError(f"{path} exists and is not {kind}: choose another name, or delete it")
+
+
+def ends_of(path: Path) -> bytes:
+    """The start and then the end of a file that is about to be replaced, if there is one."""
     try:
         with path.open("rb") as file:
-            ends = file.read(_END_BYTES)
-            file.seek(max(file.seek(0, os.SEEK_END) - _END_BYTES, 0))
-            ends += file.read()
+            start = file.read(_END_BYTES)
+            file.seek(max(file.seek(0, os.SEEK_END) - _END_BYTES, len(start)))
+            return start + file.read()
     except FileNotFoundError:
-        return
+        return b""
     except OSError as error:
         raise cannot_write(path, error) from None
-    if ends and mark not in ends:
-        raise InputError(f"{path} exists and is not {kind}: choose another name, or delete it")
 
 
 def cannot_write(path: Path, error: OSError) -> InputError:

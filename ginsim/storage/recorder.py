@@ -26,9 +26,9 @@ class Recorder:
         self._folder, self._played = folder, played
         self._encoder = Encoder(played.plan)
         self._parts = list(folder.progress.parts)
-        self._numbers = collections.Counter(part.table for part in self._parts)
-        self._tables = ["rounds"] + ["games"] * played.plan.cells[0].plays_games
-        self._tables += ["turns"] * played.plan.turns
+        self._numbers = collections.Counter(part.source for part in self._parts)
+        self._sources = ["rounds"] + ["games"] * played.plan.cells[0].plays_games
+        self._sources += ["turns"] * played.plan.turns
         self._held: list[tuple[int, int, Batch]] = []  # place, first round, rows
         self._rows = 0
         self._cut_at = played.seconds
@@ -69,7 +69,9 @@ class Recorder:
     def _cut(self, last: bool, finished: bool = False) -> None:
         played, held = self._played, self._held
         self._held, self._rows, self._cut_at = [], 0, played.seconds
-        names = {table: part_name(table, self._numbers[table]) for table in self._tables if held}
+        names = {
+            source: part_name(source, self._numbers[source]) for source in self._sources if held
+        }
         self._numbers.update(names.keys())
         progress = Progress(played.tallies, played.trials, played.seconds, finished)
         parts = self._encoding.submit(self._write, names, held)
@@ -77,15 +79,15 @@ class Recorder:
 
     def _write(self, names: dict[str, str], held: list[tuple[int, int, Batch]]) -> list[Part]:
         plan = self._played.plan
-        pieces: dict[str, list[Piece]] = {table: [] for table in names}
+        pieces: dict[str, list[Piece]] = {source: [] for source in names}
         for place, first_round, batch in sorted(held, key=lambda each: each[:2]):
-            tables = columns.table_columns(plan.cells[place], batch, first_round, plan.turns)
-            for table, piece in tables.items():
-                pieces[table].append((place, piece))
+            sources = columns.columns_by_source(plan.cells[place], batch, first_round, plan.turns)
+            for source, piece in sources.items():
+                pieces[source].append((place, piece))
         held.clear()
         return [
-            self._folder.write_part(name, *self._encoder.encode(table, pieces.pop(table)))
-            for table, name in names.items()
+            self._folder.write_part(name, *self._encoder.encode(source, pieces.pop(source)))
+            for source, name in names.items()
         ]
 
     def _commit(self, parts: Future[list[Part]], progress: Progress, last: bool) -> None:

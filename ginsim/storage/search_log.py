@@ -56,13 +56,10 @@ class SearchLog:
                 pass
         with ending_as_ctrl_c(), locked(folder):
             self._read()
-            if self._plan and (found := Manifest.new(self._plan, False, folder).difference(plan)):
-                raise InputError(
-                    f"{folder} holds another tuning: {found}. Choose another folder, or delete "
-                    "that one"
-                )
             if self._plan:
-                self.doubt = Manifest.new(self._plan, False, folder).doubt(plan)
+                stored = Manifest.new(self._plan, False, folder)
+                stored.require_same_plan(plan, folder, "tuning")
+                self.doubt = stored.doubt(plan)
             if self.doubt and self.doubt.likeness > tolerated:
                 raise self.doubt.refusal(folder, "tuning")
             self._plan = self._plan or plan

@@ -44,7 +44,22 @@ class Move:
 
 @dataclass(frozen=True, repr=False)
 class Advice(Shown):
-    """`moves` runs from the best down. Points are yours less the opponents', for this round."""
+    """The ranked moves, from `advise`. Points are yours less the opponents', for this round.
+
+    Attributes
+    ----------
+    best : str
+    moves : list
+        From the best down. Each has its `move`, and estimates of its `points` and of how far it is
+        `behind` the best on the same hidden cards. Decide by the second.
+    hand, seed : int
+
+    Examples
+    --------
+    >>> advice = gs.advise("AS 2S 3S 7H 7D 7C 9D TD KH 4C", top="JD", samples=1000, seed=1)
+    >>> advice.summary()["move"].tolist()
+    ['take JD', 'draw']
+    """
 
     moves: list[Move]
     hand: int
@@ -54,20 +69,9 @@ class Advice(Shown):
     def best(self) -> str:
         return self.moves[0].move
 
-    def summary(self) -> Any:
-        rows = [
-            (
-                m.move,
-                m.points.mean,
-                m.points.low,
-                m.points.high,
-                m.points.n,
-                m.behind.mean,
-                m.behind.low,
-                m.behind.high,
-            )
-            for m in self.moves
-        ]
+    def summary(self) -> pd.DataFrame:
+        """A row for each move: its points, and how far it is `behind` the best, with intervals."""
+        rows = [(m.move, *m.points.row, *m.behind.row[:3]) for m in self.moves]
         names = ["move", "mean", "low", "high", "n", "behind", "behind_low", "behind_high"]
         return pd.DataFrame(rows, columns=names)
 
@@ -113,16 +117,42 @@ def advise(
     seed: int | None = None,
     threads: int | None = None,
 ) -> Advice:
-    """Ranks the moves for a hand, a `Position`, or the live view of a Python strategy.
+    """Ranks the legal moves by the points that they lead to in this round, by Monte Carlo search.
 
-    With a full hand the question is whether to take `top`; with a card more, what to discard and
-    whether to knock.
+    Parameters
+    ----------
+    hand : cards, Position or View
+        A full hand asks whether to take `top`; a card more asks what to discard, and whether to
+        knock. A `Position`, or the live view of a Python strategy, holds all the other cards too.
+    top : card
+        The top of the discard pile.
+    rules : str, path, dict or Rules, optional
+        A preset's name, a TOML file, fields to change, or `Rules`. By default, "gin".
+    pile : cards
+        The pile under `top`, from the bottom up.
+    known : cards
+        What the next player took from the pile and still holds.
+    taken : card
+        The one of your hand that you have just taken from the pile.
+    upcard, discards : cards
+        As for `Position`.
+    knock_limit : int, optional
+        This round's, in place of what the rules or the upcard give.
+    scores : list of int, optional
+        The game's, yours first.
+    samples : int or str
+        Deals of the hidden cards.
+    seed, threads : int, optional
+        As for `simulate`.
 
-    pile: the pile under `top`, from the bottom up.
-    known: cards that the next player took from the pile and still holds.
-    taken: the card of your hand that you have just taken from the pile.
-    upcard, discards: as for `Position`. scores: yours first.
-    knock_limit: this round's, in place of what the rules or the upcard give.
+    Returns
+    -------
+    Advice
+
+    Examples
+    --------
+    >>> gs.advise("AS 2S 3S 7H 7D 7C 9D TD KH 4C", top="JD", samples=1000, seed=1).best
+    'take JD'
     """
     count = values.whole("samples", samples, 100, 10_000_000)
     threads = read_threads(threads)
@@ -135,18 +165,18 @@ def advise(
     if isinstance(hand, Position | View) and any((top, pile, known, taken, upcard, discards)):
         raise InputError("a position or a view holds its own cards: give no others beside it")
     if not isinstance(hand, View):
-        played = as_rules(rules)
+        ruled = as_rules(rules)
         if knock_limit is not None:
-            played = played.replace(knock_limit=knock_limit)
-        seats_given = isinstance(hand, Position) and played.seating == "dealer-out"
-        if played.seating != "all" and not seats_given:  # the round itself is one of two players
-            played = played.replace(players=2, table="all")
+            ruled = ruled.replace(knock_limit=knock_limit)
+        seats_given = isinstance(hand, Position) and ruled.seating == "dealer-out"
+        if ruled.seating != "all" and not seats_given:  # the round itself is one of two players
+            ruled = ruled.replace(players=2, table="all")
         if not isinstance(hand, Position):
             stack = [*card_list(pile), *([notation.card(top, "top")] if top else [])]
             if upcard and not stack and not taken:  # the round has only just begun
                 stack = [notation.card(upcard, "upcard")]
-            hand = _position(notation.hand(hand), stack, known, taken, upcard, discards, played)
-        hand = _view_of(hand, played, scores, seed)
+            hand = _position(notation.hand(hand), stack, known, taken, upcard, discards, ruled)
+        hand = _view_of(hand, ruled, scores, seed)
     return _rank(hand, count, seed, threads)
 
 
@@ -190,7 +220,9 @@ def _position(
     )
 
 
-def _view_of(position: Position, rules: Rules, scores: Any, seed: int) -> View:
+def _view_of(
+    position: Position, rules: Rules, scores: Sequence[int] | str | None, seed: int
+) -> View:
     cell = make_cell("greedy", rules, seed, plays_games=False, scores=scores, start=position)
     mine = position.hands[position.mover] if position.mover < len(position.hands) else ""
     held = notation.hand(mine) | notation.hand(position.drawn)

@@ -43,7 +43,23 @@ class Finding:
 
 @dataclass(frozen=True, repr=False)
 class StrategyCheck(Shown):
-    """What `check_strategy` found. It is true when no check failed."""
+    """What `check_strategy` found. It is true when no check failed.
+
+    Attributes
+    ----------
+    strategy : str
+    seed : int
+    findings, failures : sequence
+        Each has its `check`, `result` and `detail`.
+    rounds_per_second : float or None
+        On one thread, unless a check failed.
+
+    Examples
+    --------
+    >>> report = gs.check_strategy("simple", "gin", rounds=10)
+    >>> [each.result for each in report.findings]
+    ['passed', 'passed', 'passed', 'measured']
+    """
 
     strategy: str
     seed: int
@@ -83,8 +99,25 @@ def check_strategy(
 ) -> StrategyCheck:
     """Checks that a strategy is legal, reproducible, blind to hidden cards, and the same in Python.
 
-    It plays the first `rounds` rounds of games under every preset at every table, or under
-    `rules` alone. A failure raises `StrategyError`; with `raises=False` the report is false.
+    Parameters
+    ----------
+    strategy : str or Strategy
+    rules : str, path, dict or Rules, optional
+        Only these. By default, every preset at every table.
+    rounds : int or str
+        The first rounds of games to play, for each variant and opponent.
+    seed : int, optional
+    raises : bool
+        A failure raises `StrategyError`. Without, the report is false.
+
+    Returns
+    -------
+    StrategyCheck
+
+    Examples
+    --------
+    >>> bool(gs.check_strategy("simple", "oklahoma", rounds=10))
+    True
     """
     mine, seed = as_strategy(strategy), choose_seed(seed)
     count = values.whole("rounds", rounds, 1, _MOST_ROUNDS)
@@ -154,9 +187,8 @@ def _cell(mine: Strategy, other: str, rules: Rules, seed: int) -> Cell:
 def _first_batch(compiled: CompiledCell, count: int) -> Batch:
     """Compiled code cannot hear Ctrl-C, so it plays on a thread that nothing waits for at exit."""
     batches = compiled.deals(0, count, count * compiled.cell.tables)
-    if not any(
-        d.compiled and not is_built_in(d.function) for d in compiled.cell.strategies[0].decisions
-    ):
+    decisions = compiled.cell.strategies[0].decisions
+    if not any(each.compiled and not is_built_in(each.function) for each in decisions):
         return next(batches)
     outcome: concurrent.futures.Future[Batch] = concurrent.futures.Future()
 

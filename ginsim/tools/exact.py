@@ -28,11 +28,24 @@ ALL_CLOSED = (CLOSED,) * 4
 CARDS_OWED = np.array([0, 2, 1, 0])[np.indices((4, 4, 4, 4))].sum(axis=0)
 
 
-def exact_deadwood(cards: int = 10) -> Any:
-    """Count the hands of `cards` cards that have each deadwood, as a DataFrame.
+def exact_deadwood(cards: int = 10) -> pd.DataFrame:
+    """Counts the hands that have each deadwood: all of them, not a sample.
 
-    The columns are `deadwood`, `hands`, `share` and `cumulative`. The last is the chance of being
-    dealt that deadwood or less: a hand within that knock limit.
+    Parameters
+    ----------
+    cards : int
+        The size of the hand, from 1 to 11.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `deadwood`, `hands`, `share` and `cumulative`. The last is the chance of being dealt that
+        deadwood or less: a hand within that knock limit.
+
+    Examples
+    --------
+    >>> gs.exact_deadwood(3).loc[0, ["deadwood", "hands"]].astype(int).tolist()
+    [0, 96]
     """
     counts = count_hands(read_cards(cards))
     deadwood = np.flatnonzero(counts)
@@ -56,7 +69,7 @@ class Census(Shown):
     """The result of `exact_deadwood`, as the command shows it."""
 
     cards: int
-    frame: Any
+    frame: pd.DataFrame
 
     def to_dict(self) -> dict[str, Any]:
         hands = int(self.frame["hands"].sum())

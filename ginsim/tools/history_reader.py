@@ -32,9 +32,7 @@ def find_round(path: Path, number: int) -> tuple[Rules, Line, list[Line]]:
             encoding = encoding_of(file.read(_SAMPLE), path, "history file")
         with path.open(encoding=encoding, errors="replace") as text:
             every = enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1)
-            lines = (
-                (place, line) for place, raw in every if (line := raw.strip().lstrip("\ufeff"))
-            )
+            lines = ((at, line) for at, raw in every if (line := raw.strip().lstrip("\ufeff")))
             rules, header = _read_header(path, next(lines, (1, ""))[1])
             tables, game = 2 if rules.seating == "partners" else 1, _Game()
             found = _scan(path, game.following(lines), number, tables)
@@ -73,18 +71,15 @@ class _Game:
         if not lines:
             return None
         first, before = lines[0]["round"], _parse(self._before) or {}
-        begins = first == 0 or (before.get("type"), before.get("game")) == (
-            "game",
-            lines[0]["game"] - 1,
-        )
+        follows = before.get("type") == "game" and before.get("game") == lines[0]["game"] - 1
         unbroken = all(line["round"] == first + at // tables for at, line in enumerate(lines))
-        return lines if begins and unbroken else None
+        return lines if unbroken and (first == 0 or follows) else None
 
 
 def _check(found: list[Line], game: _Game, rules: Rules, header: Line) -> None:
-    tables = [line for line in found if line["type"] == "round"]
+    rounds = [line for line in found if line["type"] == "round"]
     start = Position(**header["start"]) if header.get("start") else None
-    for line in tables:
+    for line in rounds:
         if start is None or line.get("game") is None:
             check_round(line, rules, start)
             continue
@@ -94,9 +89,9 @@ def _check(found: list[Line], game: _Game, rules: Rules, header: Line) -> None:
             if line["upcard"] != hand_text(start.past()[1]):
                 raise
             check_round(line, rules, start)
-    if len(found) > len(tables):
-        if rounds := game.rounds(len(tables)):
-            check_game(found[-1], rounds, rules, header)
+    if len(found) > len(rounds):
+        if whole_game := game.rounds(len(rounds)):
+            check_game(found[-1], whole_game, rules, header)
         else:
             warn("some rounds of this game are not in the history, so its totals are not checked")
 

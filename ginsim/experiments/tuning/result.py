@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ginsim.authoring.parameters import as_text
+from ginsim.authoring.parameters import Parameter, as_text
 from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.strategy import strategy as as_strategy
 from ginsim.engine.state import Array
-from ginsim.experiments.result import Result, Spec, rules_arguments, strategy_arguments
+from ginsim.experiments.result import Result, Spec, estimates_frame, strategy_arguments
 from ginsim.inputs.errors import InputError
 from ginsim.inputs.values import Place
 from ginsim.results.display import Sheet, Verbatim, with_interval
@@ -23,6 +23,7 @@ from ginsim.results.player import Player
 from ginsim.results.statistics import UNKNOWN, Estimate, standard_error, student
 
 _HISTORY_COLUMNS = ("generation", "mean", "low", "high", "n")
+_SIGNS = {"before": {0: 1}, "after": {1: 1}, "gain": {0: -1, 1: 1}}  # of the two candidates
 _LONGEST_IN_HISTORY = 64  # numbers of an array
 
 
@@ -44,7 +45,23 @@ class TuningSpec(Spec):
 
 
 class Tuning(Result[TuningSpec]):
-    """The starting and the tuned parameters, each against the pool on deals new to the search."""
+    """The starting and the tuned parameters, each against the pool on deals new to the search.
+
+    Attributes
+    ----------
+    strategy : Strategy
+        The tuned one. `params` has its tuned values, and `text` names it on the command line.
+    before, after, gain : Estimate
+        The metric with the starting values and the tuned ones, and the paired difference.
+    history : pandas.DataFrame
+        The search's centre and its estimate, by generation.
+
+    Examples
+    --------
+    >>> tuning = gs.tune("greedy", rounds=200, generations=2, seed=1, progress=False)
+    >>> tuning.summary()["metric"].tolist()
+    ['before', 'after', 'gain']
+    """
 
     spec_type = TuningSpec
 
@@ -56,9 +73,7 @@ class Tuning(Result[TuningSpec]):
     def _sums(self) -> tuple[Joint, Array, Array]:
         """With each cell's figure, and the residuals about them."""
         sums = Joint(contested(self.cell, self.metric), self.played.tallies)
-        rates = np.divide(
-            sums.totals, sums.bases, out=np.full(len(sums.bases), 0.5), where=sums.bases > 0
-        )
+        rates = np.where(sums.bases > 0, sums.totals / np.maximum(sums.bases, 1), 0.5)
         return sums, rates, sums.residuals(rates)
 
     def pooled(self, signs: dict[int, int], opponent: int | None = None) -> Estimate:
@@ -85,6 +100,10 @@ class Tuning(Result[TuningSpec]):
         return [cell.players[1] for cell in self.played.plan.cells[: self.spec.pool]]
 
     @property
+    def _entrants(self) -> list[Player]:
+        return [self.cell.players[0]]
+
+    @property
     def _tuned(self) -> Player:
         return self.played.plan.cells[-1].players[0]
 
@@ -101,52 +120,49 @@ class Tuning(Result[TuningSpec]):
         return as_strategy(self._tuned.spec)
 
     @property
-    def params(self) -> dict[str, Any]:
+    def params(self) -> dict[str, Parameter]:
         """The tuned values."""
         found = self.spec.tuned.items()
         return {name: np.array(each) if isinstance(each, list) else each for name, each in found}
 
     @property
     def before(self) -> Estimate:
-        return self.pooled({0: 1})
+        return self.pooled(_SIGNS["before"])
 
     @property
     def after(self) -> Estimate:
-        return self.pooled({1: 1})
+        return self.pooled(_SIGNS["after"])
 
     @property
     def gain(self) -> Estimate:
         """`after` less `before`, paired deal by deal."""
-        return self.pooled({0: -1, 1: 1})
+        return self.pooled(_SIGNS["gain"])
 
     @property
-    def history(self) -> Any:
+    def history(self) -> pd.DataFrame:
         """The search's centre after each number of generations, on deals that had not moved it."""
         steps = [(Estimate(**each["estimate"]), each["params"]) for each in self.spec.history]
         if self.played.trials:
             steps.append((self.after, self.spec.tuned))
-        rows = []
-        for generation, (each, params) in enumerate(steps):
-            figures = (generation, each.mean, each.low, each.high, each.n)
-            rows.append(dict(zip(_HISTORY_COLUMNS, figures, strict=True)) | _columns(params))
-        return pd.DataFrame(rows)
+        return pd.DataFrame(
+            dict(zip(_HISTORY_COLUMNS, (generation, *each.row), strict=True)) | _columns(params)
+            for generation, (each, params) in enumerate(steps)
+        )
 
     def _figures(self) -> list[tuple[str, dict[str, Estimate]]]:
         """For the whole pool, and then for each of several opponents."""
-        signs = {"before": {0: 1}, "after": {1: 1}, "gain": {0: -1, 1: 1}}
         named: list[tuple[str, Any]] = [(p.label, place) for place, p in enumerate(self._pool)]
         return [
-            (label, {name: self.pooled(each, place) for name, each in signs.items()})
+            (label, {name: self.pooled(signs, place) for name, signs in _SIGNS.items()})
             for label, place in [("the pool", None)] * (len(named) > 1) + named
         ]
 
-    def summary(self) -> Any:
-        rows = [
-            (label, name, each.mean, each.low, each.high, each.n)
-            for label, figures in self._figures()
-            for name, each in figures.items()
-        ]
-        return pd.DataFrame(rows, columns=["against", "metric", "mean", "low", "high", "n"])
+    def _rows(self) -> list[tuple[tuple[str, str], Estimate]]:
+        return [((who, name), e) for who, figures in self._figures() for name, e in figures.items()]
+
+    def summary(self) -> pd.DataFrame:
+        """`before`, `after` and `gain`, against the whole pool and against each opponent."""
+        return estimates_frame(["against", "metric"], self._rows())
 
     def save(self, folder: Place) -> Path:
         if not self.played.trials:
@@ -176,14 +192,10 @@ class Tuning(Result[TuningSpec]):
 
     @property
     def command(self) -> str:
-        words = [*strategy_arguments(self.cell.players[:1]), *rules_arguments(self.cell.rules)]
-        flags: list[tuple[str, Any]] = [
-            ("against", each) for each in strategy_arguments(self._pool)
-        ]
+        words = self.arguments()
+        flags: list[tuple[str, Any]] = [("against", p) for p in strategy_arguments(self._pool)]
         flags += [("param", each) for each in self.spec.params]
-        flags += [
-            (name, getattr(self.spec, name)) for name in ("metric", "generations", "population")
-        ]
+        flags += [(key, vars(self.spec)[key]) for key in ("metric", "generations", "population")]
         flags += [(self.unit, self.spec.size), ("check", 2 * self.played.plan.trials)]
         for flag, value in [*flags, ("seed", self.seed)]:
             words += [f"--{flag}", str(value)]
@@ -201,16 +213,9 @@ class Tuning(Result[TuningSpec]):
         ]
         use = Verbatim(f"Use: {shlex.quote(self.text)}")
         if not self.played.trials:
-            return [
-                *blocks,
-                "Interrupted: this is the best so far, and its gain is unmeasured.",
-                use,
-            ]
-        rows = [
-            [label, name, *with_interval(each, is_rate), f"{each.n:,}"]
-            for label, figures in self._figures()
-            for name, each in figures.items()
-        ]
+            note = "Interrupted: this is the best so far, and its gain is unmeasured."
+            return [*blocks, note, use]
+        rows = [[*key, *with_interval(each, is_rate), f"{each.n:,}"] for key, each in self._rows()]
         title = "Win rate" if is_rate else f"Margin, in points a {self.unit[:-1]},"
         header = ["against", "", "estimate", "95% interval", self.unit]
         blocks.append(Sheet(f"{title} on fresh deals", header, rows, 2))

@@ -2,8 +2,8 @@
 
 import contextlib
 import dataclasses
-import functools
 import hashlib
+import itertools
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,8 +14,7 @@ import numpy as np
 from ginsim.authoring.parameters import Parameter, as_text
 from ginsim.authoring.strategy import Strategy, StrategyLike, lineup_of
 from ginsim.authoring.strategy import strategy as as_strategy
-from ginsim.authoring.translation import translating_once
-from ginsim.experiments.compare import read_metric, require_two_sides
+from ginsim.experiments.compare import pairings, read_metric, require_two_sides
 from ginsim.experiments.tuning.result import Tuning, TuningSpec
 from ginsim.experiments.tuning.space import Search, Wanted, read_knobs
 from ginsim.inputs import values
@@ -29,7 +28,7 @@ from ginsim.results.played import Played
 from ginsim.results.statistics import Estimate
 from ginsim.results.tallies import Tallies
 from ginsim.running.runner import Options, play, read_options, tolerance
-from ginsim.running.seating import make_cell, read_size
+from ginsim.running.seating import read_size
 from ginsim.storage.search_log import SearchLog
 
 _MOST_CELLS = 500  # candidates times opponents
@@ -51,12 +50,39 @@ def tune(
     seed: int | None = None,
     **options: Unpack[Options],
 ) -> Tuning:
-    """Searches with CMA-ES for the parameters that do best against one opponent or a pool.
+    """Searches with CMA-ES for a strategy's best parameters, and measures the gain on fresh deals.
 
-    params: which to tune, by default all: names, or {name: (low, high) or None}.
-    rounds, games: what each candidate plays against each opponent; 1,000 games by default.
-    check: what the result, and the start, then play on fresh deals; by default 20 times that.
-    metric: what to raise: "win_rate" (the default for games) or "margin" (for rounds).
+    Parameters
+    ----------
+    strategy : str or Strategy
+        With the values to start from.
+    against : str, Strategy, or a list of them
+        One opponent, or a pool that counts equally.
+    params : str, list or dict, optional
+        Which to tune, by default all: names, or {name: (low, high) or None}.
+    rounds, games : int or str, optional
+        What each candidate plays against each opponent. Give one; by default, 1,000 games.
+    generations : int
+        Steps of the search.
+    population : int, optional
+        Candidates in a generation; 10 or more by default.
+    check : int or str, optional
+        What the result, and the start, then play on fresh deals; by default 20 times as many.
+    metric : {"win_rate", "margin"}, optional
+        What to raise. By default the win rate for games, and the margin for rounds.
+    rules, seed, **options
+        As for `simulate`.
+
+    Returns
+    -------
+    Tuning
+
+    Examples
+    --------
+    >>> small = {"rounds": 200, "generations": 2, "seed": 1, "progress": False}
+    >>> tuning = gs.tune("greedy", "simple", params={"knock": (0, 10)}, **small)
+    >>> 0 <= tuning.params["knock"] <= 10
+    True
     """
     count, plays_games = read_size(rounds, games, default=(1000, True))
     checked = _CHECK_FACTOR * count if check is None else values.how_many("check", check)
@@ -64,11 +90,8 @@ def tune(
     members = None if population is None else values.whole("population", population, 4, 400)
     start = as_strategy(strategy)
     pool = lineup_of(against)
-    rules, metric, options = (
-        as_rules(rules),
-        read_metric(metric, plays_games),
-        read_options(options),
-    )
+    rules, metric = as_rules(rules), read_metric(metric, plays_games)
+    options = read_options(options)
     require_two_sides(rules, "tune", "use sweep")
     knobs = read_knobs(start, params)
     log = SearchLog(options.get("out"))
@@ -81,48 +104,23 @@ def tune(
         )
     named = [knob.argument for knob in knobs]
     spec = TuningSpec(metric, len(pool), count + count % 2, generations, search.population, named)
-    arena = _Arena(spec, pool, rules, plays_games)
-    quiet = options.get("progress") is False
-    inner: Any = {**options, "out": None, "progress": False if quiet else None}
-    history: list[dict[str, Any]] = []
+    arena = _Arena(spec, start, pool, rules, plays_games, seed, options)
+    centres: list[dict[str, Any]] = []
     stopped = False
-    assumed = bool(options.get("assume_unchanged"))
-    with log.claimed(arena.plan([start], seed, checked), tolerance(assumed)):
-        stored = len(log.generations)
-        doubt = None if assumed else log.doubt
+    with log.claimed(arena.plan([start], seed, checked), tolerance(arena.assumed)):
         try:
             for generation in range(generations):
                 centre = search.best
-                asked = [centre, *search.ask()]
-                tried = [start.with_params(**each) for each in asked]
-                score = functools.partial(
-                    arena.score, tried, _seed_of(seed, generation), count, inner
-                )
-                if generation < stored:
-                    kept = log.generations[generation]
-                    if kept.get("candidates", _digest(asked)) != _digest(asked):
-                        raise _another_search(options["out"])
-                    # Release 0.1.0 kept no candidates. The last ones follow from all before.
-                    unproved = "candidates" not in kept and generation == stored - 1
-                    if (doubt or (unproved and not assumed)) and not _scores_alike(kept, score()):
-                        out: Any = options["out"]
-                        raise (
-                            doubt.refusal(as_path(out), "tuning") if doubt else _another_search(out)
-                        )
-                else:
-                    log.add(score() | {"candidates": _digest(asked)})
-                    if not quiet:
-                        _report(generation, generations, arena, tried[0], log.generations[-1])
-                scored = log.generations[generation]
-                history.append({"estimate": scored["centre"], "params": _plain(centre)})
+                scored = arena.generation(generation, [centre, *search.ask()], log)
+                centres.append({"estimate": scored["centre"], "params": _plain(centre)})
                 search.tell(scored["scores"])
         except KeyboardInterrupt:
-            if not history:
+            if not centres:
                 raise Interrupted from None
             stopped = True
     tuned = start.with_params(**search.best)
     began = {name: as_text(start.params[name]) for name in search.best}
-    spec = dataclasses.replace(spec, history=history, start=began, tuned=_plain(search.best))
+    spec = dataclasses.replace(spec, history=centres, start=began, tuned=_plain(search.best))
     plan = dataclasses.replace(arena, spec=spec).plan([start, tuned], seed, checked)
     played = Played(plan.without_strategies(), [Tallies() for _ in plan.cells], interrupted=True)
     if not stopped:
@@ -140,23 +138,44 @@ class _Arena:
     """What every candidate is measured by."""
 
     spec: TuningSpec
+    start: Strategy
     pool: list[Strategy]
     rules: Rules
     plays_games: bool
+    seed: int
+    options: Options
 
-    @translating_once()
+    @property
+    def assumed(self) -> bool:
+        return bool(self.options.get("assume_unchanged"))
+
     def plan(self, tried: Sequence[Strategy], seed: int, count: int) -> Plan:
-        tables = self.rules.player_count // 2
-        cells = [
-            make_cell([each, opponent] * tables, self.rules, seed, self.plays_games, mirrored=True)
-            for each in tried
-            for opponent in self.pool
-        ]
+        cells = pairings(itertools.product(tried, self.pool), self.rules, seed, self.plays_games)
         return self.spec.plan(cells, count, joint=contested(cells[0], self.spec.metric))
 
-    def score(self, tried: Sequence[Strategy], seed: int, count: int, options: Any) -> Any:
+    def generation(self, number: int, asked: list[dict[str, Parameter]], log: SearchLog) -> Any:
+        """Its scores: new ones, or the log's once they are shown to be this search's."""
+        tried = [self.start.with_params(**each) for each in asked]
+        if number == len(log.generations):
+            log.add(self._score(number, tried) | {"candidates": _digest(asked)})
+            if self.options.get("progress") is not False:
+                _report(number, self.spec, tried[0], log.generations[-1])
+            return log.generations[-1]
+        kept, out = log.generations[number], as_path(self.options.get("out") or "")
+        if kept.get("candidates", _digest(asked)) != _digest(asked):
+            raise _another_search(out)
+        # Release 0.1.0 kept no candidates. The last ones follow from all before.
+        unproved = "candidates" not in kept and number == len(log.generations) - 1
+        doubted = (log.doubt or unproved) and not self.assumed
+        if doubted and not _scores_alike(kept, self._score(number, tried)):
+            raise log.doubt.refusal(out, "tuning") if log.doubt else _another_search(out)
+        return kept
+
+    def _score(self, generation: int, tried: Sequence[Strategy]) -> dict[str, Any]:
         """The estimate of the first, which is the search's centre, and the scores of the rest."""
-        played = play(self.plan(tried, seed, count), **options)
+        plan = self.plan(tried, _seed_of(self.seed, generation), self.spec.size)
+        progress = False if self.options.get("progress") is False else None
+        played = play(plan, **self.options | {"out": None, "progress": progress})
         if played.interrupted:
             raise Interrupted
         result = Tuning(played)
@@ -190,8 +209,9 @@ def _plain(params: dict[str, Parameter]) -> dict[str, Any]:
     return {name: np.asarray(value).tolist() for name, value in params.items()}
 
 
-def _report(generation: int, total: int, arena: _Arena, centre: Strategy, scored: Any) -> None:
+def _report(generation: int, spec: TuningSpec, centre: Strategy, scored: Any) -> None:
     estimate = Estimate(**scored["centre"])
-    mean, interval = with_interval(estimate, arena.spec.metric == "win_rate")
-    figure = f"{arena.spec.metric.replace('_', ' ')} {mean} ({interval}, n={estimate.n:,})"
-    print(f"generation {generation + 1} of {total}: {figure} for {centre.label}", file=sys.stderr)
+    mean, interval = with_interval(estimate, spec.metric == "win_rate")
+    figure = f"{spec.metric.replace('_', ' ')} {mean} ({interval}, n={estimate.n:,})"
+    step = f"generation {generation + 1} of {spec.generations}"
+    print(f"{step}: {figure} for {centre.label}", file=sys.stderr)
