@@ -44,6 +44,8 @@ from .sense.cards import same_suit as same_suit
 from .sense.cards import suit as suit
 from .sense.cards import value as value
 from .sense.cards import worth as worth
+from .sense.cards import worth_at_most as worth_at_most
+from .sense.choosing import best_cards as best_cards
 from .sense.deadwood import deadwood as deadwood
 from .sense.each import each as each
 from .sense.hand import best_discards as best_discards
@@ -55,6 +57,7 @@ from .sense.hand import live as live
 from .sense.hand import makes_meld as makes_meld
 from .sense.hand import melding_cards as melding_cards
 from .sense.hand import outs as outs
+from .sense.hand import savings as savings
 from .sense.hand import spare_cards as spare_cards
 from .sense.hand import unmelded as unmelded
 from .sense.opponent import danger as danger

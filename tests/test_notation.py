@@ -91,6 +91,17 @@ def test_any_text_gives_cards_or_an_input_error():
     assert read > 50
 
 
+def test_a_mask_is_written_by_suit_and_then_by_rank():
+    rng = random.Random(2)
+    hands = [sorted(rng.sample(range(52), size)) for size in [*range(53)] * 5]
+    texts = [" ".join(CARD_NAMES[bit] for bit in hand) for hand in hands]
+    masks = [*map(mask, texts)]
+    assert [*map(gs.hand_text, masks)] == gs.hand_text(pd.Series(masks)).tolist() == texts
+    for bad in (-1, 1 << 52):
+        with pytest.raises(gs.InputError, match="not a set of cards"):
+            gs.hand_text(pd.Series([7, bad]))
+
+
 def test_a_series_gives_a_text_for_each_row_and_an_array_of_cards_one_text():
     frame = pd.DataFrame({"discard": [mask("KS"), mask("2C 3C")]}, [7, 3])
     assert frame.assign(text=gs.hand_text(frame.discard)).text.tolist() == ["KS", "2C 3C"]

@@ -1,8 +1,9 @@
 """Cards as text, and as the masks and collections that callers give."""
 
+import functools
 import numbers
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, overload
 
 from ginsim.core.masks import DECK, MAX_HAND, SUIT
 from ginsim.inputs import values
@@ -80,7 +81,25 @@ def together(masks: Iterable[int]) -> int:
 
 
 def hand(cards: Cards) -> int:
-    """The mask of some cards, from text such as "AS 2h 10♦", a mask, or a list of either."""
+    """The mask of some cards, from text such as "AS 2h 10♦", a mask, or a list of either.
+
+    Parameters
+    ----------
+    cards : str, int or list
+        No card may come twice. In a compiled strategy, literal text.
+
+    Returns
+    -------
+    int
+        Bit `13 * suit + rank` is set for each card.
+
+    Examples
+    --------
+    >>> gs.hand("AC 3C")
+    5
+    >>> gs.hand(["AC", "3♣"])
+    5
+    """
     return together(card_list(cards))
 
 
@@ -110,11 +129,36 @@ def upcard_text(given: Cards | None, for_the_limit: str) -> str:
     return _joined(card_list(given))
 
 
+@overload
+def hand_text(cards: int | str | list[Any] | tuple[Any, ...]) -> str: ...
+@overload
+def hand_text(cards: Any) -> Any: ...  # pandas objects, which have no types of their own
 def hand_text(cards: Any) -> Any:
     """The cards as text: a mask's by suit and then by rank, and a list's in its order.
 
     A pandas Series or DataFrame gives another, with a text for each of its values.
+
+    Parameters
+    ----------
+    cards : int, str, list, pandas.Series or pandas.DataFrame
+        The cards, or a set of them in each row.
+
+    Returns
+    -------
+    str, pandas.Series or pandas.DataFrame
+        Names such as `TS`, with a space between them.
+
+    Examples
+    --------
+    >>> gs.hand_text(5)
+    'AC 3C'
+    >>> gs.hand_text(pd.Series([5, 2])).tolist()
+    ['AC 3C', '2C']
     """
+    if type(cards) is int and 0 <= cards <= DECK:
+        clubs, diamonds, hearts, spades = _suit_texts()
+        low = clubs[cards & SUIT] + diamonds[cards >> 13 & SUIT]
+        return f"{low}{hearts[cards >> 26 & SUIT]}{spades[cards >> 39]}"[:-1]
     if isinstance(cards, int | str):
         return _joined(card_list(cards))
     if values.is_pandas(cards, 1) or values.is_pandas(cards, 2):
@@ -128,6 +172,16 @@ def hand_text(cards: Any) -> Any:
                 "pandas Series, or use map(gs.hand_text, hands)"
             )
     return _joined(card_list(cards))
+
+
+@functools.cache
+def _suit_texts() -> list[list[str]]:
+    """By suit and by its 13 bits, the cards' names, each followed by a space."""
+    suits = [[""] for _ in SUITS]
+    for number, name in enumerate(CARD_NAMES):
+        texts = suits[number // 13]
+        texts += [f"{text}{name} " for text in texts]
+    return suits
 
 
 def _joined(singles: Iterable[int]) -> str:

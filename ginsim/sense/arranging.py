@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ginsim.core import melds
 from ginsim.core.masks import DECK, MAX_HAND
@@ -26,7 +27,22 @@ def checked_hand(cards: Cards) -> int:
 
 @dataclass(frozen=True)
 class Arrangement:
-    """A hand in melds, for the least deadwood. `melds` and `unmelded` are masks."""
+    """A hand in melds, for the least deadwood. `melds` and `unmelded` are masks.
+
+    Attributes
+    ----------
+    melds : list of int
+        A mask for each set and run.
+    unmelded : int
+        A mask of the cards left over.
+    deadwood : int
+        Their value.
+
+    Examples
+    --------
+    >>> gs.arrange("AS 2S 3S KD").to_dict()
+    {'deadwood': 10, 'melds': ['AS 2S 3S'], 'unmelded': 'KD'}
+    """
 
     melds: list[int]
     unmelded: int
@@ -45,7 +61,23 @@ class Arrangement:
 
 
 def arrange(cards: Cards) -> Arrangement:
-    """The best melds of up to 11 cards. Of equals, the one least open to lay-offs."""
+    """The best melds of up to 11 cards. Of equals, the one least open to lay-offs.
+
+    Parameters
+    ----------
+    cards : int, str or list
+        At most 11 cards.
+
+    Returns
+    -------
+    Arrangement
+        The melds, the unmelded cards and their deadwood.
+
+    Examples
+    --------
+    >>> gs.arrange("7C 7D 7H 8H 9H KS")
+    [7H 8H 9H] 7C 7D KS (deadwood 24)
+    """
     mask = checked_hand(cards)
     sets, runs = melds.arrangement(mask)
     unmelded = mask ^ sets ^ runs
@@ -54,7 +86,28 @@ def arrange(cards: Cards) -> Arrangement:
 
 @dataclass(frozen=True)
 class Settlement:
-    """How a knock ends. `points`, multiplied, go to `winner`; the lists run by hand."""
+    """How a knock ends. `points`, multiplied, go to `winner`; the lists run by hand.
+
+    Attributes
+    ----------
+    outcome : str
+        How the round ends, such as `knock`, `gin` or `undercut`.
+    winner : int
+        The place of the hand that scores.
+    points : int
+        What it scores.
+    deadwood : list of int
+        Each hand's, after lay-offs.
+    melds : list of list of int
+        Each hand's melds, as masks.
+    layoffs : list of int
+        A mask of the cards that each hand laid off.
+
+    Examples
+    --------
+    >>> gs.settle(["AS 2S 3S 5C", "4S 9D KC 2H"]).deadwood
+    [5, 21]
+    """
 
     outcome: str
     winner: int
@@ -80,6 +133,26 @@ def settle(
 
     The knocker has discarded, unless it is big gin. `upcard` is the round's first, and is needed
     where it sets the limit.
+
+    Parameters
+    ----------
+    hands : list
+        Two to four hands, the knocker's first.
+    rules : Rules, str or dict, optional
+        The rules, or the name of a preset.
+    upcard : str or int, optional
+        The card first turned up.
+
+    Returns
+    -------
+    Settlement
+        The outcome and the points, and each hand's melds and lay-offs.
+
+    Examples
+    --------
+    >>> result = gs.settle(["AS 2S 3S 5C", "4S 9D KC 2H"])
+    >>> result.outcome, result.points
+    ('knock', 16)
     """
     listed = values.by_player("hands", hands)
     if not 2 <= len(listed) <= state.MAX_PLAYERS:
@@ -112,10 +185,31 @@ def settle(
     )
 
 
-def knock_points(knockers: Any, defenders: Any, rules: RulesLike = None) -> Any:
+def knock_points(
+    knockers: ArrayLike, defenders: ArrayLike, rules: RulesLike = None
+) -> NDArray[np.int64]:
     """What each of an array of hands would score by knocking against its one defender.
 
     An undercut is negative. The limit and the multiplier are left to the caller.
+
+    Parameters
+    ----------
+    knockers : array of int
+        Masks of 3 to 10 cards, after the discard.
+    defenders : array of int
+        As many masks, each of its knocker's size.
+    rules : Rules, str or dict, optional
+        The rules, or the name of a preset.
+
+    Returns
+    -------
+    numpy.ndarray
+        The knocker's points in each pair.
+
+    Examples
+    --------
+    >>> gs.knock_points([gs.hand("AS 2S 3S 5C")], [gs.hand("4S 9D KC 2H")]).tolist()
+    [16]
     """
     try:
         pairs = [np.asarray(hands) for hands in (knockers, defenders)]

@@ -5,11 +5,27 @@ from collections.abc import Iterator
 from ginsim.core.compiler.each_card import compile_as_loop
 from ginsim.core.masks import DECK
 from ginsim.inputs.notation import Cards, card_list
-from ginsim.sense.helper import plain
+from ginsim.sense.arguments import plain
 
 
 def each(cards: Cards) -> Iterator[int]:
-    """The cards one by one, from the lowest bit: `for card in gs.each(view.allowed)`."""
+    """The cards one by one, from the lowest bit: `for card in gs.each(view.allowed)`.
+
+    Parameters
+    ----------
+    cards : int
+        A set of cards.
+
+    Returns
+    -------
+    iterator of int
+        A mask for each card.
+
+    Examples
+    --------
+    >>> [gs.hand_text(card) for card in gs.each("KS 2C")]
+    ['2C', 'KS']
+    """
     return iter(card_list(plain("cards", cards) & DECK))
 
 

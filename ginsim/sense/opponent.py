@@ -1,64 +1,167 @@
 """What a card may be worth to an opponent, and what could be laid off."""
 
+from itertools import combinations
+
+import numpy as np
+
 from ginsim.core.cards import count
+from ginsim.core.compiler.bits import times, trailing_zeros
 from ginsim.core.compiler.jit import internal
-from ginsim.core.masks import DECK
+from ginsim.core.compiler.octets import WIDTH, lane, octet_at, where
+from ginsim.core.eight_hands import Octet
+from ginsim.core.masks import ACES, DECK, RUN_STARTS
 from ginsim.core.melds import arrangement, chained, defend, fourths
+from ginsim.engine.state import Array
 from ginsim.engine.view import View
 from ginsim.sense.cards import as_card, related
 from ginsim.sense.deadwood import as_hand
-from ginsim.sense.each import each
-from ginsim.sense.hand import melding_cards
-from ginsim.sense.helper import large_helper
+from ginsim.sense.helper import helper, large_helper
 
 # How evidence scales a chance. A card related to one that the opponent took is more likely held,
 # one related to a card refused less so, and a pair that would have melded that card least.
 NEAR_TAKEN, NEAR_REFUSED, WOULD_HAVE_MELDED = 2.0, 0.7, 0.2
 
+# The next player's cards taken and refused, those unseen, and the share of these that are held.
+Reading = tuple[int, int, int, float]
 
-@large_helper
+_MOST_WAYS = 6  # in which a card is in a meld of three: three sets and three runs
+
+
+def _pairs_by_card() -> Array:
+    """For each card, the pairs that meld with it: lower cards, higher cards, and all they meld.
+
+    Their order is that in which `danger` multiplies, so seeded play rests on it.
+    """
+    ranks = [range(rank, 52, 13) for rank in range(13)]
+    melds = [three for rank in ranks for three in combinations(rank, 3)]
+    melds += [(low, low + 1, low + 2) for low in range(52) if RUN_STARTS >> low & 1]
+    thirds: dict[tuple[int, ...], list[int]] = {}
+    for meld in melds:
+        for pair in combinations(meld, 2):
+            thirds.setdefault(pair, []).append(sum(meld) - sum(pair))
+    rows: list[list[tuple[int, int, int]]] = [[] for _ in range(52)]
+    for (lower, higher), cards in sorted(thirds.items()):
+        for card in cards:
+            rows[card].append((1 << lower, 1 << higher, sum(1 << each for each in cards)))
+    padded = [row + [(0, 0, 0)] * (WIDTH - len(row)) for row in rows]
+    return np.array(padded, np.int64).transpose(2, 0, 1).copy()
+
+
+_LOWER, _HIGHER, _MELDED = _pairs_by_card()
+_REST_OF_RANK = np.array([ACES << card % 13 ^ 1 << card for card in range(52)])
+_PAIRS_AMONG = np.array([0, 0, 1, 3])
+
+
+@helper
 def meld_ways(card: int, pool: int) -> int:
-    """How many melds of three the card makes with two cards of the pool: 0 to 6."""
-    ways = 0
-    for second in each(related(as_card(card)) & pool):
-        ways += count(melding_cards(card | second) & pool)
-    return ways // 2
+    """How many melds of three the card makes with two cards of the pool: 0 to 6.
+
+    Parameters
+    ----------
+    card : int
+        Exactly one card.
+    pool : int
+        The cards that it could be melded with.
+
+    Returns
+    -------
+    int
+        Up to three sets and three runs.
+
+    Examples
+    --------
+    >>> gs.meld_ways("7H", "5H 6H 8H 7C 7D")
+    3
+    """
+    peers = count(pool & _REST_OF_RANK[np.uint64(trailing_zeros(as_card(card)))])
+    pool |= card
+    run_starts = pool & pool >> 1 & pool >> 2 & RUN_STARTS & times(card, 7) >> 2
+    return _PAIRS_AMONG[np.uint64(peers)] + count(run_starts)
 
 
 @internal
-def _chance_held(card: int, taken: int, refused: int, share: float) -> float:
-    if card & taken:
-        return 1.0
-    near = related(card)
-    scale = (NEAR_TAKEN if near & taken else 1.0) * (NEAR_REFUSED if near & refused else 1.0)
-    return min(share * scale, 1.0)
+def read_opponent(view: View) -> Reading:
+    taken, unseen = view.known_by(0), view.unseen
+    refused = (view.discarded_by(0) | view.passed_by(0)) & ~taken
+    hand_size = count(view.hand | view.discard) - (view.drawn != 0)
+    return taken, refused, unseen, (hand_size - count(taken)) / max(count(unseen), 1)
 
 
-@large_helper
+@internal
+def _chances_held(reading: Reading, cards: Octet) -> Octet:
+    taken, refused, unseen, share = reading
+    near_refused = cards & related(refused)
+    both = min(share * (NEAR_TAKEN * NEAR_REFUSED), 1.0)
+    if_near_taken = where(near_refused, both, min(share * NEAR_TAKEN, 1.0))
+    otherwise = where(near_refused, min(share * NEAR_REFUSED, 1.0), min(share, 1.0))
+    chances = where(cards & related(taken), if_near_taken, otherwise)
+    return where(cards & taken, 1.0, where(cards & unseen, chances, 0.0))
+
+
+@internal
+def chances_not_held(reading: Reading, lower: Octet, higher: Octet, melded: Octet) -> Octet:
+    """Of pairs of cards, given the cards that each would meld. Exactly 1 where one is missing."""
+    taken, refused, _, _ = reading
+    held = _chances_held(reading, lower) * _chances_held(reading, higher)
+    doubted = where((lower | higher) & ~taken, melded & refused, 0)
+    return 1.0 - where(doubted, held * WOULD_HAVE_MELDED, held)
+
+
+@helper
 def danger(view: View, card: int) -> float:
     """A rough chance, from 0 to 1, that the next player could meld the card.
 
     It weighs each pair that melds with it by what that player took, discarded and passed over.
+
+    Parameters
+    ----------
+    view : View
+        What the strategy was given.
+    card : int
+        Exactly one card.
+
+    Returns
+    -------
+    float
+        0 if no pair that melds with it can be held, and 1 if one is known to be.
+
+    Examples
+    --------
+    >>> def discard(view):
+    ...     return min(gs.each(view.best_discards), key=lambda card: gs.danger(view, card))
+    >>> mine = gs.Strategy("mine", discard=discard, compiled=False)
+    >>> gs.simulate([mine, "greedy"], rounds=2, seed=1).round_count
+    2
     """
-    taken = view.known_by(0)
-    refused = (view.discarded_by(0) | view.passed_by(0)) & ~taken
-    hand_size = count(view.hand | view.discard) - (view.drawn != 0)
-    share = (hand_size - count(taken)) / max(count(view.unseen), 1)
-    pool, safe = view.unseen | taken, 1.0
-    for second in each(related(as_card(card)) & pool):
-        pool ^= second  # so that each pair comes once
-        for third in each(melding_cards(card | second) & pool):
-            held = _chance_held(second, taken, refused, share)
-            held *= _chance_held(third, taken, refused, share)
-            if (second | third) & ~taken and melding_cards(second | third) & refused:
-                held *= WOULD_HAVE_MELDED
-            safe *= 1.0 - held
+    reading, row = read_opponent(view), trailing_zeros(as_card(card))
+    lower, higher, melded = octet_at(_LOWER, row), octet_at(_HIGHER, row), octet_at(_MELDED, row)
+    not_held, safe = chances_not_held(reading, lower, higher, melded), 1.0
+    for pair in range(_MOST_WAYS):
+        safe *= lane(not_held, pair)
     return 1.0 - safe
 
 
 @large_helper
 def layoffs(hand: int, cards: int) -> int:
-    """Those of the cards that could be laid off on the hand's melds, with each other's help."""
+    """Those of the cards that could be laid off on the hand's melds, with each other's help.
+
+    Parameters
+    ----------
+    hand : int
+        At most 11 cards.
+    cards : int
+        A set of cards.
+
+    Returns
+    -------
+    int
+        A mask.
+
+    Examples
+    --------
+    >>> gs.hand_text(gs.layoffs("AS 2S 3S KD", "4S 5S 7S"))
+    '4S 5S'
+    """
     sets, runs = arrangement(as_hand(hand))
     cards &= DECK & ~hand
     return chained(runs, cards) | fourths(sets) & cards
@@ -66,7 +169,25 @@ def layoffs(hand: int, cards: int) -> int:
 
 @large_helper
 def deadwood_against(hand: int, knocker: int) -> int:
-    """The least deadwood of the hand, after laying off on the melds of the knocker's hand."""
+    """The least deadwood of the hand, after laying off on the melds of the knocker's hand.
+
+    Parameters
+    ----------
+    hand : int
+        At most 11 cards.
+    knocker : int
+        The knocker's hand, after the discard.
+
+    Returns
+    -------
+    int
+        Nothing is laid off on gin.
+
+    Examples
+    --------
+    >>> gs.deadwood_against("4S 9D", "AS 2S 3S 5C")
+    9
+    """
     if as_hand(hand) & as_hand(knocker):
         raise ValueError("the two hands share a card")
     sets, runs = arrangement(knocker)

@@ -7,18 +7,16 @@ and `keep` points for each that it could help to make itself. Common table advic
 import ginsim as gs
 
 
+def merit(card: int, unseen: int, known: int, loose: int, caution: float, keep: float) -> float:
+    theirs = gs.meld_ways(card, unseen | known)
+    ours = gs.meld_ways(card, unseen | loose) - gs.meld_ways(card, unseen)
+    return gs.value(card) - caution * theirs - keep * ours
+
+
 def discard(view: gs.View, caution: float = 1.0, keep: float = 2.0) -> int:
-    loose, out_there = gs.unmelded(view.hand), view.unseen | view.known_by(0)
-    most, best = -1e18, view.best_discards
-    for card in gs.each(gs.spare_cards(view)):
-        theirs = gs.meld_ways(card, out_there)
-        ours = gs.meld_ways(card, view.unseen | loose) - gs.meld_ways(card, view.unseen)
-        merit = gs.value(card) - caution * theirs - keep * ours
-        if merit > most:
-            most, best = merit, card
-        elif merit == most:
-            best |= card
-    return view.pick(best)
+    spare, loose, known = gs.spare_cards(view), gs.unmelded(view.hand), view.known_by(0)
+    best = gs.best_cards(spare, merit, view.unseen, known, loose, caution, keep)
+    return view.pick(best or view.best_discards)
 
 
 strategy = gs.Strategy("cautious", discard=discard, description=__doc__)

@@ -7,20 +7,22 @@ Common table advice.
 import ginsim as gs
 
 
-def prospect(hand: int, unseen: int, draws: float) -> float:
-    now, saved = gs.deadwood(hand), 0
-    for out in gs.each(gs.melding_cards(hand) & unseen):
-        saved += max(now - gs.deadwood(hand | out), 0)
-    return now - draws * saved / max(gs.count(unseen), 1)
+def merit(card: int, hand: int, unseen: int, draws: float) -> float:
+    kept = hand ^ card
+    return draws * gs.savings(kept, unseen) / max(gs.count(unseen), 1) - gs.deadwood(kept)
 
 
 def discard(view: gs.View, draws: float = 3.0) -> int:
-    least, best = 1e18, gs.first(view.best_discards)
-    for card in gs.each(gs.spare_cards(view)):
-        cost = prospect(view.hand ^ card, view.unseen, draws)
-        if cost < least:
-            least, best = cost, card
-    return best
+    spare = gs.spare_cards(view)
+    if 0 <= draws <= 52:
+        # Throwing a lone card loses no out, so no cheaper card is worth weighing against it.
+        lone = spare & ~gs.related(view.hand)
+        dearest = gs.first(gs.highest(lone))
+        spare = spare & ~lone & ~gs.worth_at_most(gs.value(dearest) - 1) | dearest
+        if spare == dearest:
+            return spare
+    best = gs.best_cards(spare, merit, view.hand, view.unseen, draws)
+    return gs.first(best or view.best_discards)
 
 
 strategy = gs.Strategy("counter", discard=discard, description=__doc__)

@@ -19,18 +19,16 @@ def take(view: gs.View) -> bool:
     return gs.count(gs.unmelded(view.hand | view.top)) <= gs.count(gs.unmelded(view.hand))
 
 
+def merit(card: int, hand: int, unseen: int) -> int:
+    loose = gs.unmelded(hand ^ card)
+    chances = gs.count(gs.melding_cards(hand ^ card) & unseen)
+    return 12 * chances - 48 * gs.count(loose) - gs.value(loose)
+
+
 def discard(view: gs.View, patience: int = 20, reserve: int = 4) -> int:
     if view.deadwood == 0 or (gives_up(view, patience, reserve) and view.knock_discards != 0):
         return greedy.discard(view)
-    most, best = -1000, 0
-    for card in gs.each(view.allowed):
-        kept = view.hand ^ card
-        loose = gs.unmelded(kept)
-        chances = gs.count(gs.melding_cards(kept) & view.unseen)
-        merit = 12 * chances - 48 * gs.count(loose) - gs.value(loose)
-        if merit > most:
-            most, best = merit, card
-    return best
+    return gs.first(gs.best_cards(view.allowed, merit, view.hand, view.unseen))
 
 
 def knock(view: gs.View, patience: int = 20, reserve: int = 4) -> bool:

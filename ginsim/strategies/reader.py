@@ -7,15 +7,14 @@ with what is kept earns `hope`. Common table advice.
 import ginsim as gs
 
 
+def merit(card: int, view: gs.View, loose: int, fear: float, hope: float) -> float:
+    chances = gs.count(gs.melding_cards(loose & ~card) & view.unseen)
+    return gs.value(card) + hope * chances - fear * gs.danger(view, card)
+
+
 def discard(view: gs.View, fear: float = 8.0, hope: float = 2.0) -> int:
-    loose = gs.unmelded(view.hand)
-    most, best = -1e18, gs.first(view.best_discards)
-    for card in gs.each(gs.spare_cards(view)):
-        chances = gs.count(gs.melding_cards(loose & ~card) & view.unseen)
-        merit = gs.value(card) + hope * chances - fear * gs.danger(view, card)
-        if merit > most:
-            most, best = merit, card
-    return best
+    spare, loose = gs.spare_cards(view), gs.unmelded(view.hand)
+    return gs.first(gs.best_cards(spare, merit, view, loose, fear, hope) or view.best_discards)
 
 
 strategy = gs.Strategy("reader", discard=discard, description=__doc__)
