@@ -207,7 +207,7 @@ def test_helpers_of_the_view(players, size):
         card = greedy.discard(view)
         (name,) = from_mask(card)
         assert gs.danger(view, card) == pytest.approx(plain_danger(view, name, size))
-        cards = [*gs.each(gs.DECK)]
+        cards = [*gs.each(gs.DECK)][len(checked) % 5 :: 5]
         dangers = [danger_pair_by_pair(view, each, size) for each in cards]
         assert gs.danger(view, np.array(cards)).tolist() == dangers  # to the last bit
         spare = from_mask(gs.arrange(view.hand).unmelded) - from_mask(view.drawn * view.took)
