@@ -1,12 +1,15 @@
 """Figures of results. Each plot takes `ax=` and returns the axes that it drew on.
 
+`with style(size=(3.3, 2.4), titles=False, letters=True):` suits any of them to a journal.
 For figures of your own in the same look, draw inside `with style():`, with the help of `series`,
 `label`, `legend`, `plain` and `ginsim.plots.marks`, and write them with `save`.
 """
 
 from ginsim.plots import marks
 from ginsim.plots.exact import exact_deadwood
-from ginsim.plots.look import COLOURS, STYLE, label, legend, plain, save, series, style
+from ginsim.plots.layout import one_legend
+from ginsim.plots.lettering import plain
+from ginsim.plots.look import COLOURS, STYLE, label, legend, save, series, style
 from ginsim.plots.pages import overview
 from ginsim.plots.progress import convergence, deadwood_by_turn, win_chance
 from ginsim.plots.runs import (
@@ -39,6 +42,7 @@ __all__ = [
     "legend",
     "margin_sources",
     "marks",
+    "one_legend",
     "outcomes",
     "overview",
     "plain",

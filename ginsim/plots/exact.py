@@ -1,8 +1,8 @@
 """The plot of `gs.exact_deadwood`."""
 
 import math
-from typing import Any
 
+import pandas as pd
 from matplotlib.axes import Axes
 
 from ginsim.inputs import values
@@ -11,12 +11,32 @@ from ginsim.plots import marks
 from ginsim.plots.look import COLOURS, drawing, label
 
 
-def is_exact(table: Any) -> bool:
+def is_exact(table: object) -> bool:
     return {"deadwood", "hands"} <= set(getattr(table, "columns", ()))
 
 
-def exact_deadwood(table: Any, cumulative: bool = False, *, ax: Axes | None = None) -> Axes:
-    """The share of all hands with each deadwood; or with that or less, on a logarithmic scale."""
+def exact_deadwood(
+    table: pd.DataFrame, cumulative: bool = False, *, ax: Axes | None = None
+) -> Axes:
+    """The share of all hands with each deadwood; or with that or less, on a logarithmic scale.
+
+    Parameters
+    ----------
+    table : DataFrame
+        What `gs.exact_deadwood` returned.
+    cumulative : bool, optional
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> gs.plots.exact_deadwood(gs.exact_deadwood(2)).get_title("left")
+    'Deadwood of a dealt hand'
+    """
     if not is_exact(table):
         raise InputError(
             f"this plot takes what gs.exact_deadwood returns, not {type(table).__name__}"

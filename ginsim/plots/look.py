@@ -1,9 +1,10 @@
 """The one look of every figure: colours, type, titles, legends and files."""
 
 import contextlib
+import contextvars
 import os
-import textwrap
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,10 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from ginsim.inputs import values
-from ginsim.inputs.errors import InputError
+from ginsim.inputs.errors import InputError, quoted
 from ginsim.inputs.values import as_path
+from ginsim.plots.layout import keep_fitted, page_of
+from ginsim.plots.panel import Entries, Panel
 from ginsim.storage import paths
 
 FORMATS = ("png", "svg", "pdf")
@@ -25,7 +28,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", "-.", ":")
 _NOTE_POINTS = 8.0
-_ABOVE = "legend-above"
+_INCHES = (1.5, 50)
 
 STYLE: dict[Any, Any] = {
     "figure.figsize": SIZE,
@@ -75,16 +78,79 @@ STYLE: dict[Any, Any] = {
 }
 
 
+@dataclass(frozen=True)
+class Choices:
+    """What `style` was told."""
+
+    size: tuple[float, float] | None = None
+    titles: bool = True
+    notes: bool = True
+    letters: bool = False
+
+
+_chosen: contextvars.ContextVar[Choices] = contextvars.ContextVar("chosen")
+
+
+def chosen() -> Choices:
+    return _chosen.get(Choices())
+
+
 @contextlib.contextmanager
-def style() -> Iterator[None]:
-    """ginsim's look for the figures made inside the block. Nothing stays changed after it."""
+def style(
+    *,
+    size: tuple[float, float] | None = None,
+    titles: bool | None = None,
+    notes: bool | None = None,
+    letters: bool | None = None,
+) -> Iterator[None]:
+    """ginsim's look for the figures made inside the block. Nothing stays changed after it.
+
+    What is left out stays as an enclosing block has it.
+
+    Parameters
+    ----------
+    size : (float, float), optional
+        The width and height of each plot, in inches. A journal's column takes (3.3, 2.4).
+    titles : bool, optional
+        False leaves off the titles of plots and pages.
+    notes : bool, optional
+        False leaves off the sample size and the intervals' level, for a caption to give.
+    letters : bool, optional
+        True marks the plots of a figure (a), (b), (c).
+
+    Returns
+    -------
+    context manager
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], rounds=200, seed=1)
+    >>> with gs.plots.style(size=(3.3, 2.4), titles=False, letters=True):
+    ...     gs.plots.wins(run).get_title("left")
+    '(a)'
+    """
+    given = {"titles": titles, "notes": notes, "letters": letters}
+    changes: dict[str, Any] = {k: values.switch(k, v) for k, v in given.items() if v is not None}
+    now = replace(chosen(), **changes, size=chosen().size if size is None else _read_size(size))
     # Not rc_context, which would also undo a notebook's own set-up on its first figure.
     before = {name: mpl.rcParams[name] for name in STYLE}
-    mpl.rcParams.update(STYLE)
+    mpl.rcParams.update(STYLE | {"figure.figsize": now.size or SIZE})
+    token = _chosen.set(now)
     try:
         yield
     finally:
+        _chosen.reset(token)
         mpl.rcParams.update(before)
+
+
+def _read_size(given: tuple[float, float]) -> tuple[float, float]:
+    inches = [values.real("size", each) for each in values.in_order("size", given)]
+    if len(inches) != 2 or not all(_INCHES[0] <= each <= _INCHES[1] for each in inches):
+        raise InputError(
+            f"size is a width and a height of {_INCHES[0]} to {_INCHES[1]} inches, such as "
+            f"(3.3, 2.4), not {quoted(given)}"
+        )
+    return inches[0], inches[1]
 
 
 @contextlib.contextmanager
@@ -93,7 +159,7 @@ def drawing(ax: Axes | None, size: tuple[float, float] = SIZE) -> Iterator[Axes]
     if ax is not None and not isinstance(ax, Axes):
         raise InputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
     with style():
-        axes = new_figure(size).add_subplot() if ax is None else ax
+        axes = new_figure(chosen().size or size).add_subplot() if ax is None else ax
         try:
             yield axes
         except InputError:
@@ -111,79 +177,102 @@ def new_figure(size: tuple[float, float]) -> Figure:
     return pyplot.figure(figsize=size, layout="constrained")
 
 
-def series(number: int) -> dict[str, Any]:
-    """The colour, marker and dashes of the nth line, so that colour is never the only cue."""
+def series(number: int, of: int | None = None) -> dict[str, Any]:
+    """The look of the nth line, in which colour is never the only cue.
+
+    Parameters
+    ----------
+    number : int
+        From 0.
+    of : int, optional
+        How many lines there are, if their values have an order. Colours then run dark to light.
+
+    Returns
+    -------
+    dict
+        `color`, `marker` and `linestyle`, as `ax.plot` takes them.
+
+    Examples
+    --------
+    >>> gs.plots.series(1)
+    {'color': '#D55E00', 'marker': 's', 'linestyle': '--'}
+    """
     number = values.whole("a line's number", number, -(10**9), 10**9)
+    colour = COLOURS[number % len(COLOURS)]
+    if of is not None:
+        last = values.whole("of", of, 1, 10**9) - 1
+        part = values.whole("a line's number", number, 0, last) / max(last, 1)
+        colour = mpl.colors.to_hex(mpl.colormaps["viridis"](0.8 * part))  # its yellow is faint
     return {
-        "color": COLOURS[number % len(COLOURS)],
+        "color": colour,
         "marker": MARKERS[number % len(MARKERS)],
         "linestyle": DASHES[number % len(DASHES)],
     }
 
 
-def plain(text: object, width: int = 0) -> str:
-    """Text that matplotlib shows as it is, `$` included, wrapped at `width` letters if given."""
-    lines = str(text).splitlines()
-    wrapped = "\n".join(textwrap.fill(line, width) if width else line for line in lines)
-    return wrapped.replace("$", r"\$")
-
-
-def short(name: str, most: int = 60) -> str:
-    """A name with its middle left out, where it would crowd out the plot."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[-(most // 2 - 1) :]}"
-
-
-def points_across(ax: Axes) -> float:
-    return float(ax.get_window_extent().width * 72 / ax.figure.dpi)
-
-
 def label(ax: Axes, title: str, note: str = "", x: str = "", y: str = "") -> None:
-    """A title, a small note beneath it for the sample size, and the names of the axes.
+    """Gives a plot its words, as `style` has chosen, and keeps them within its room.
 
-    Call it after `legend`, to leave room for one above the plot.
+    Parameters
+    ----------
+    ax : Axes
+    title : str
+    note : str, optional
+        A small line beneath the title, for the sample size.
+    x, y : str, optional
+        The names of the axes.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = Figure().add_subplot()
+    >>> gs.plots.label(ax, "Gins", "500 rounds", "Knock limit", "Share of rounds")
+    >>> ax.get_title("left")
+    'Gins'
     """
-    box, above = ax.get_legend(), 5.0
-    if box is not None and box.get_gid() == _ABOVE:
-        above += box.get_window_extent().height * 72 / ax.figure.dpi
-    names = [line for each in ax.get_yticklabels() for line in each.get_text().splitlines()]
-    room = points_across(ax) - 4 * max(max(map(len, names), default=0) - 10, 0)  # long ones take it
-    note = plain(note, max(int(room / (0.5 * _NOTE_POINTS)), 24))
-    heading = plain(title, max(int(room / 6.6), 18))
-    pad = above + 3 + 1.25 * _NOTE_POINTS * len(note.splitlines())
-    ax.set_title(heading, loc="left", y=1, pad=pad)
-    ax.annotate(
-        note,
-        (0, 1),
-        (0, above),
-        xycoords="axes fraction",
-        textcoords="offset points",
-        va="bottom",
-        fontsize=_NOTE_POINTS,
-        color=GREY,
-        in_layout=False,
+    panel, choices = Panel.of(ax), chosen()
+    heading = [_letter(ax)] * choices.letters + [str(title)] * choices.titles
+    if panel.note is not None:
+        panel.note.remove()
+    panel.title = ax.set_title("", loc="left", y=1, va="bottom")
+    panel.title.set_label("")  # its type is at full size again
+    panel.note = ax.annotate(
+        "", (0, 1), (0, 1), "axes fraction", va="bottom", fontsize=_NOTE_POINTS, color=GREY
     )
-    ax.set_xlabel(plain(x, 70))
-    ax.set_ylabel(plain(y, 44))
+    panel.note.set_in_layout(False)
+    panel.write(panel.title, " ".join(heading))
+    panel.write(panel.note, str(note) * choices.notes)
+    panel.write(ax.xaxis.label, str(x))
+    panel.write(ax.yaxis.label, str(y))
+    keep_fitted(ax)
 
 
-def legend(ax: Axes, entries: list[tuple[Any, str]], title: str = "") -> None:
-    """A legend of (artist, name): above the plot, or beside it if long, but never over it."""
-    names = [plain(short(name), 36) for _, name in entries]
-    widths = [38 + 4.8 * min(len(name), 36) for name in names]
-    across = len(names)
-    if sum(widths) > points_across(ax):
-        across = max(int(points_across(ax) / max(widths)), 1)
-    beside = bool(title) or len(names) > 3 * across
-    place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": across}
-    place |= {"borderaxespad": 0.1, "borderpad": 0.2, "columnspacing": 1.2}
-    if beside:
-        place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": 1 + len(names) // 17}
-    artists = [artist for artist, _ in entries]
-    box = ax.legend(artists, ["?"] * len(names), title=plain(title, 24) or None, **place)
-    box.set_gid(None if beside else _ABOVE)
-    # Named afterwards, since some releases of matplotlib drop a name that starts with "_".
-    for text, name in zip(box.get_texts(), names, strict=True):
-        text.set_text(name)
+def _letter(ax: Axes) -> str:
+    plots = [each for each in page_of(ax).axes if each.get_label() != "<colorbar>"]
+    times, place = divmod(plots.index(ax) if ax in plots else 0, 26)
+    return f"({chr(ord('a') + place) * (times + 1)})"
+
+
+def legend(ax: Axes, entries: Entries, title: str = "") -> None:
+    """A legend above the plot, or beside it if that suits, but never over it.
+
+    Parameters
+    ----------
+    ax : Axes
+    entries : list of (artist, str)
+        What was drawn, and its name.
+    title : str, optional
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = Figure().add_subplot()
+    >>> gs.plots.legend(ax, [(ax.plot([1, 2], **gs.plots.series(0))[0], "greedy")])
+    >>> ax.get_legend().get_texts()[0].get_text()
+    'greedy'
+    """
+    Panel.of(ax).set_legend([(artist, str(name)) for artist, name in entries], title)
+    keep_fitted(ax)
 
 
 def check_path(given: str | os.PathLike[str]) -> Path:
@@ -202,12 +291,30 @@ def write(figure: Figure, target: Any, kind: str) -> None:
 
 
 def save(drawn: Figure | Axes, path: str | os.PathLike[str]) -> Path:
-    """Writes a figure, or the one that holds these axes, as PNG, SVG or PDF by the file's name."""
+    """Writes a figure, whole or not at all.
+
+    Parameters
+    ----------
+    drawn : Figure or Axes
+        A figure, or what a plot returned.
+    path : str or path
+        Its ending chooses PNG, SVG or PDF.
+
+    Returns
+    -------
+    Path
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> ax = gs.plots.wins(gs.simulate(rounds=200, seed=1))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     gs.plots.save(ax, f"{folder}/wins.pdf").name
+    'wins.pdf'
+    """
     if not isinstance(drawn, Figure | Axes):
         raise InputError(f"save takes what a plot returned, not {type(drawn).__name__}")
-    target, figure = check_path(path), drawn.figure
-    while not isinstance(figure, Figure):  # a subfigure
-        figure = figure.figure
+    target, figure = check_path(path), page_of(drawn)
     with paths.replacing(target) as draft:
         write(figure, draft, target.suffix[1:].lower())
     return target

@@ -3,7 +3,9 @@
 Each takes DataFrames with `mean`, `low` and `high`, whose index gives the places to draw at.
 """
 
+import math
 from collections.abc import Sequence
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -11,22 +13,28 @@ import numpy as np
 import pandas as pd
 from matplotlib import colors, ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 
-from ginsim.plots.look import COLOURS, GREY, INK, legend, plain, series, short
+from ginsim.plots import crowding
+from ginsim.plots.lettering import plain, short
+from ginsim.plots.look import COLOURS, GREY, INK, legend, series
+from ginsim.plots.panel import Panel
 from ginsim.results.display import plus_minus, with_interval
 from ginsim.results.statistics import Estimate
 
-Named = Sequence[tuple[str, Any]]
+Named = Sequence[tuple[str, pd.DataFrame]]
 _MOST_MARKERS = 25
+_MOST_IN_A_RAMPS_LEGEND = 12
+_MOST_WRITTEN_CELLS = 900
 
 
-def frame_of(estimates: Sequence[tuple[Any, Estimate]]) -> Any:
+def frame_of(estimates: Sequence[tuple[Any, Estimate]]) -> pd.DataFrame:
     rows = [(each.mean, each.low, each.high, each.n) for _, each in estimates]
     index = pd.Index([key for key, _ in estimates], dtype=object, tupleize_cols=False)
     return pd.DataFrame(rows, index, ["mean", "low", "high", "n"])
 
 
-def as_text(key: Any) -> str:
+def as_text(key: object) -> str:
     if isinstance(key, tuple):
         return ", ".join(map(as_text, key))
     if isinstance(key, bool | np.bool_):
@@ -36,7 +44,7 @@ def as_text(key: Any) -> str:
     return f"{key:g}" if isinstance(key, float) else short(str(key))
 
 
-def percent(axis: Any) -> None:
+def percent(axis: Axis) -> None:
     axis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5, 10]))
     axis.set_major_formatter(ticker.FuncFormatter(lambda at, _: f"{round(100 * at, 8):zg}%"))
 
@@ -52,11 +60,11 @@ def reference(ax: Axes, at: float, upright: bool = False) -> None:
     (ax.axvline if upright else ax.axhline)(at, color=GREY, linewidth=0.8, linestyle="-", zorder=1)
 
 
-def _arms(frame: Any) -> Any:
+def _arms(frame: pd.DataFrame) -> Any:
     return np.maximum([frame["mean"] - frame["low"], frame["high"] - frame["mean"]], 0)
 
 
-def _is_number(key: Any) -> bool:
+def _is_number(key: object) -> bool:
     return isinstance(key, Real) and not isinstance(key, bool)
 
 
@@ -72,27 +80,57 @@ def intervals(named: Named) -> str:
 
 
 def name_places(ax: Axes, names: Sequence[str], room: int = 56) -> None:
-    """Names 0, 1, 2... along the x axis, slanted if they would not fit in `room` letters."""
-    step = 1 + len(names) // 30
-    shown = [plain(name, 24) for name in names[::step]]
-    crowded = (max(map(len, shown)) + 1) * len(shown) > room
-    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    ax.set_xticks(range(0, len(names), step), shown, **(slant if crowded else {}))
+    """Names 0, 1, 2... along the x axis: slanted, or thinned, where they would not fit.
+
+    `room` has no effect, since the names are measured.
+    """
+    crowding.name_across(ax, names)
+
+
+def _values(names: Sequence[str]) -> list[float] | None:
+    """The numbers that the lines are named by, if they all are."""
+    try:
+        numbers = [float(name) for name in names]
+    except (TypeError, ValueError):
+        return None
+    return numbers if len(numbers) > 1 and all(map(math.isfinite, numbers)) else None
 
 
 def lines(ax: Axes, named: Named, *, share: bool = False, legend_title: str = "") -> None:
-    """A line for each (name, frame). Places that are not numbers are not joined."""
+    """A line for each (name, frame). Places that are not numbers are not joined.
+
+    Lines that are named by numbers get ordered colours.
+
+    Parameters
+    ----------
+    ax : Axes
+    named : list of (str, DataFrame)
+        Each frame has `mean`, `low` and `high`, and its index gives the places.
+    share : bool, optional
+        Show the figures as percentages.
+    legend_title : str, optional
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = Figure().add_subplot()
+    >>> frame = pd.DataFrame({"mean": [0.2, 0.5], "low": [0.1, 0.4], "high": [0.3, 0.6]})
+    >>> gs.plots.marks.lines(ax, [("gin", frame)], share=True)
+    >>> ax.lines[-1].get_label()
+    'gin'
+    """
     keys = list(dict.fromkeys(key for _, frame in named for key in frame.index))
     numeric, entries = all(map(_is_number, keys)), []
-    apart = 0.0
-    if numeric and 1 < len(keys) <= _MOST_MARKERS and len(named) > 2 and _widest(named) > 0.1:
-        apart = min(np.diff(sorted(keys))) * 0.3 / len(named)  # or the bars would hide each other
+    if ordered := _values([name for name, _ in named]):
+        named = [named[place] for place in np.argsort(ordered)]
     for number, (name, frame) in enumerate(named):
-        look = series(number) if name else series(0) | {"color": "#3b3b3b"}
+        look = series(number, len(named) if ordered else None)
+        if name == "":
+            look = series(0) | {"color": "#3b3b3b"}
         aside = number - (len(named) - 1) / 2
         if numeric:
             frame = frame.sort_index()
-            x = frame.index.to_numpy(float) + aside * apart
+            x = frame.index.to_numpy(float)
         else:
             x = np.array([keys.index(key) + aside * 0.5 / len(named) for key in frame.index])
             look["linestyle"] = "none"
@@ -113,41 +151,70 @@ def lines(ax: Axes, named: Named, *, share: bool = False, legend_title: str = ""
         whole_ticks(ax)
     if share:
         percent(ax.yaxis)
-    if any(name for name, _ in named):
+    if ordered and len(entries) > _MOST_IN_A_RAMPS_LEGEND:  # the rest lie between these
+        entries = [entries[round(at)] for at in np.linspace(0, len(entries) - 1, 6)]
+    if any(name != "" for name, _ in named):
         legend(ax, entries, legend_title)
 
 
-def histogram(ax: Axes, frame: Any) -> None:
-    """Shares by whole numbers, as bars. Exact shares have no `low` and `high`."""
+def histogram(ax: Axes, frame: pd.DataFrame) -> None:
+    """Shares by whole numbers, as bars. Exact shares have no `low` and `high`.
+
+    Parameters
+    ----------
+    ax : Axes
+    frame : DataFrame
+        With `mean`, `low` and `high`.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = Figure().add_subplot()
+    >>> frame = pd.DataFrame({"mean": [0.2, 0.5], "low": [0.1, 0.4], "high": [0.3, 0.6]})
+    >>> gs.plots.marks.histogram(ax, frame)
+    >>> len(ax.patches)
+    2
+    """
     x = frame.index.to_numpy(float)
     ax.bar(x, frame["mean"], 0.85 if len(x) < 60 else 1, color=COLOURS[0], alpha=0.75, lw=0)
     if "low" in frame:
-        ax.vlines(x, frame["low"], frame["high"], color=INK, linewidth=0.7, linestyle="-")
+        width = 0.7 if len(x) < 60 else 0.35  # or they would hide the bars
+        ax.vlines(x, frame["low"], frame["high"], color=INK, linewidth=width, linestyle="-")
     whole_ticks(ax)
     percent(ax.yaxis)
 
 
-def rows(ax: Axes, frame: Any, *, share: bool = False, bars: bool = True) -> None:
-    """A named row for each estimate, with its figures written in a column at the right."""
+def rows(ax: Axes, frame: pd.DataFrame, *, share: bool = False, bars: bool = True) -> None:
+    """A named row for each estimate, with its figures written in a column at the right.
+
+    Parameters
+    ----------
+    ax : Axes
+    frame : DataFrame
+        With `mean`, `low` and `high`.
+    share : bool, optional
+        Show the figures as percentages.
+    bars : bool, optional
+        False draws points.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = Figure().add_subplot()
+    >>> frame = pd.DataFrame({"mean": [0.2, 0.5], "low": [0.1, 0.4], "high": [0.3, 0.6]})
+    >>> gs.plots.marks.rows(ax, frame, share=True)
+    >>> ax.texts[0].get_text().splitlines()
+    ['20%', '10 to 30%']
+    """
     y = np.arange(len(frame))
     if bars:
         ax.barh(y, frame["mean"], min(0.6, len(frame) / 6), color=COLOURS[0], alpha=0.75, lw=0)
     else:
         ax.plot(frame["mean"], y, color=COLOURS[0], marker="o", linestyle="none", zorder=3)
     ax.errorbar(frame["mean"], y, xerr=_arms(frame), fmt="none", color=INK, lw=0.9, capsize=3)
-    ax.set_yticks(y, [plain(as_text(key), 24) for key in frame.index])
     ax.set_ylim(len(frame) - 0.4, -0.6)
-    for place, estimate in enumerate(_estimates(frame)):
-        mean, interval = with_interval(estimate, share)
-        ax.annotate(
-            f"{mean}\n{interval}" if len(frame) <= 8 else f"{mean} ({interval})",
-            (1, place),
-            (5, 0),
-            xycoords=ax.get_yaxis_transform(),
-            textcoords="offset points",
-            va="center",
-            fontsize=7.5,
-        )
+    crowding.name_down(ax, [as_text(key) for key in frame.index])
+    crowding.write_beside(ax, [with_interval(each, share) for each in _estimates(frame)])
     ax.grid(False, axis="y")
     ax.grid(True, axis="x")
     ax.tick_params(axis="y", length=0)
@@ -155,14 +222,14 @@ def rows(ax: Axes, frame: Any, *, share: bool = False, bars: bool = True) -> Non
         percent(ax.xaxis)
 
 
-def _estimates(frame: Any) -> list[Estimate]:
+def _estimates(frame: pd.DataFrame) -> list[Estimate]:
     figures = frame[["mean", "low", "high"]].to_numpy(float)
     return [Estimate(mean, low, high, 0) for mean, low, high in figures]
 
 
 def heat_map(
     ax: Axes,
-    frame: Any,
+    frame: pd.DataFrame,
     down: Sequence[Any],
     across: Sequence[Any],
     *,
@@ -170,9 +237,37 @@ def heat_map(
     share: bool = False,
     centre: float | None = None,
 ) -> str:
-    """Cells indexed by (one of `down`, one of `across`). Returns words for their intervals.
+    """A grid of estimates. Where there is room each cell has its figures written in it.
 
-    Where there is room each has its figures written in it, with its `mark` if there is one.
+    Parameters
+    ----------
+    ax : Axes
+    frame : DataFrame
+        With `mean`, `low`, `high` and perhaps a `mark`, indexed by (down, across).
+    down : list
+        The rows' keys, from the top.
+    across : list
+        The columns' keys.
+    scale : str
+        The name of the colour bar.
+    share : bool, optional
+        Show the figures as percentages.
+    centre : float, optional
+        The neutral value, from which two colours diverge.
+
+    Returns
+    -------
+    str
+        Words for the intervals, to put in the note of `label`.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = Figure().add_subplot()
+    >>> frame = pd.DataFrame({"mean": [0.2, 0.5], "low": [0.1, 0.4], "high": [0.3, 0.6]})
+    >>> frame.index = [("a", 1), ("a", 2)]
+    >>> gs.plots.marks.heat_map(ax, frame, ["a"], [1, 2], scale="Gins", share=True)
+    'per cent, with 95% intervals'
     """
     grid = np.full((len(down), len(across)), np.nan)
     places = [(down.index(row), across.index(column)) for row, column in frame.index]
@@ -182,30 +277,47 @@ def heat_map(
     norm = colors.CenteredNorm(centre) if centre is not None else None
     image = ax.imshow(grid, "RdBu" if diverging else "cividis", norm, aspect="auto")
     bar = ax.figure.colorbar(image, ax=ax, fraction=0.05, pad=0.025, aspect=28)
-    bar.set_label(plain(scale, 44))
+    panel = Panel.of(ax)
+    panel.colour_bar = bar.ax
+    panel.write(bar.ax.yaxis.label, scale)
     bar.outline.set_visible(False)
     if share:
         percent(bar.ax.yaxis)
-    box, to_points = ax.get_window_extent(), 72 / ax.figure.dpi
-    name_places(ax, [as_text(key) for key in across], int(box.width * to_points / 5.2))
-    step = 1 + len(down) // 30
-    ax.set_yticks(range(0, len(down), step), [plain(as_text(key), 24) for key in down[::step]])
+    crowding.name_across(ax, [as_text(key) for key in across])
+    crowding.name_down(ax, [as_text(key) for key in down])
     ax.grid(False)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    size = min(
-        8.5, box.width * to_points / len(across) / 4.3, box.height * to_points / len(down) / 2.7
-    )
-    estimates, factor = _estimates(frame), 100 if share else 1
-    if size < 4.5:
-        widest = max((each.half_width for each in estimates if each.half_width >= 0), default=0)
-        return f"95% intervals reach ±{widest * factor:.2g}{'%' * share} at most"
+    estimates = _estimates(frame)
     typical = sorted(estimates, key=lambda each: np.nan_to_num(each.half_width))[len(frame) // 2]
     flags = frame["mark"] if "mark" in frame else [""] * len(frame)
+    cells = {}
     for (row, column), estimate, flag in zip(places, estimates, flags, strict=True):
-        if not np.isnan(estimate.mean):
+        if not np.isnan(estimate.mean) and grid.size <= _MOST_WRITTEN_CELLS:
             red, green, blue, _ = image.to_rgba(np.array([estimate.mean]))[0]
-            ink = "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.5 else INK
-            text = plus_minus(estimate, share, typical).replace(" ", f"{flag}\n")
-            ax.text(column, row, text, ha="center", va="center", fontsize=size, color=ink)
-    return "per cent, " * share + "± the 95% interval"
+            ink = "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.53 else INK
+            mean, reach = _in_a_cell(estimate, share, typical)
+            text = ax.text(column, row, "", ha="center", va="center", color=ink, in_layout=False)
+            cells[text] = (mean + flag, reach)
+    widest = max((each.high - each.low for each in estimates if each.high >= each.low), default=0)
+    unit = " percentage points" * share
+    unwritten = f"95% intervals are at most {widest * (100 if share else 1):.3g}{unit} wide"
+    if not cells:
+        return unwritten
+    written = "per cent, " * share + "with 95% intervals"
+    panel.fitters["cells"] = partial(
+        crowding.fit_cells, panel, cells, grid.shape, (written, unwritten)
+    )
+    panel.fitters["cells"]()
+    return written
+
+
+def _in_a_cell(estimate: Estimate, share: bool, like: Estimate) -> tuple[str, str]:
+    """The mean and its ±; or the interval's ends, where a share's ± would pass 0 or 100%."""
+    mean, _, reach = plus_minus(estimate, share, like).partition(" ")
+    bounded = share and estimate.low >= 0 and reach.startswith("±")
+    if bounded and float(reach[1:]) > min(float(mean), 100 - float(mean)):
+        digits = len(mean.partition(".")[2])
+        reach = f"{100 * estimate.low:.{digits}f}–{100 * estimate.high:.{digits}f}"
+        reach = reach.replace(f"–{100:.{digits}f}", "–100")
+    return mean, reach

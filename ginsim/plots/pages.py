@@ -7,15 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from ginsim.experiments.compare import Comparison
+from ginsim.experiments.result import Result
 from ginsim.experiments.simulate import Run
 from ginsim.experiments.sweep import Sweep
 from ginsim.experiments.tournament import Tournament
 from ginsim.experiments.tuning.result import Tuning
 from ginsim.inputs.errors import InputError
 from ginsim.plots import exact, look, progress, runs, sweeps, tournaments, tunings, words
+from ginsim.plots.layout import one_legend, repeats_its_legend
+from ginsim.plots.lettering import plain, short
 from ginsim.results.display import with_interval
 from ginsim.tools.exact import Census
 
@@ -100,7 +104,7 @@ def _tuning_page(tuning: Tuning) -> Page:
     if tuning.played.trials:
         plots.append(partial(tunings.tuning_gain, tuning))
     title = f"Tuning {tuning.cell.labels[0]} under {tuning.cell.rules}"
-    found = look.short(tuning.played.plan.cells[-1].labels[0], 200)
+    found = short(tuning.played.plan.cells[-1].labels[0], 200)
     return Page(title, f"The result is {found}. Seed {tuning.seed}.", plots, [])
 
 
@@ -113,9 +117,11 @@ def _sweep_page(frame: Any) -> Page:
     more: list[Callable[..., Any]] = [partial(plot, frame, each, diff=True) for each in metrics[:2]]
     if plot is not other and len(keys) > 1:
         more += [partial(other, frame, metric) for metric in metrics[:2]]
-    varied = " and ".join(name[0].lower() + name[1:] for name in map(words.key, keys))
+    sweep = getattr(frame, "result", None)
+    cells = () if sweep is None else sweep.played.plan.cells
+    varied = " and ".join(words.key(key, cells, start=False) for key in keys)
     title, finding = f"A sweep of {varied}", ""
-    if (sweep := getattr(frame, "result", None)) is not None:
+    if sweep is not None:
         base = sweep.played.plan.cells[sweep.played.plan.baseline or 0]
         finding = (
             f"{len(sweep.cells):,} cells on the same deals; the baseline is "
@@ -131,34 +137,60 @@ def _leader(run: Run) -> str:
     return f"{who} wins {mean} of {words.size(run)} (95% interval {interval})."
 
 
-def overview(result: Any, path: str | os.PathLike[str] | None = None) -> Figure:
-    """The main plots of any result in one figure, as `--plot` draws it; saved if given a path."""
+def overview(
+    result: Result[Any] | Census | pd.DataFrame, path: str | os.PathLike[str] | None = None
+) -> Figure:
+    """The main plots of any result in one figure, as `--plot` draws it.
+
+    Parameters
+    ----------
+    result : Result or DataFrame
+        What any experiment, or `gs.exact_deadwood`, returned.
+    path : str or path, optional
+        Save it there, as PNG, SVG or PDF.
+
+    Returns
+    -------
+    Figure
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=200, seed=1)
+    >>> len(gs.plots.overview(run).axes)
+    4
+    """
     target: Path | None = None if path is None else look.check_path(path)
     page = page_of(result)
     across = min(len(page.main), 2)
     down = -(-len(page.main) // across)
-    width = page.size[0] * across
-    title = look.plain(look.short(page.title, 180), int(width * 8.5))
-    finding = page.finding
+    choices = look.chosen()
+    each = choices.size or page.size
+    width = each[0] * across
+    title = plain(short(page.title, 180), int(width * 8.5)) * choices.titles
+    finding = page.finding * choices.titles
     played = getattr(getattr(result, "result", result), "played", None)
     if played is not None and played.interrupted:
         finding += " Interrupted: this is what was finished."
-    finding = look.plain(look.short(finding, 400), int(width * 13))
+    finding = plain(short(finding.strip(), 400), int(width * 13))
     title_inches = 0.23 * len(title.splitlines())
-    head = title_inches + 0.17 * len(finding.splitlines()) + 0.25 * bool(title)
-    size = (width, page.size[1] * down + head)
+    head = title_inches + 0.17 * len(finding.splitlines()) + 0.25 * bool(title or finding)
+    size = (width, each[1] * down + head)
     with look.style():
         # A figure that is only saved stays out of pyplot, which would keep it and need a display.
         figure = look.new_figure(size) if target is None else Figure(size)
         gaps: dict[str, Any] = {"w_pad": 0.12, "h_pad": 0.1, "wspace": 0.04, "hspace": 0.04}
+        if each[0] < 4:
+            gaps = {"w_pad": 0.06, "h_pad": 0.05}
         figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - head / size[1]), **gaps)
-        left, top = 0.12 / width, 1 - 0.14 / size[1]
+        left, top = gaps["w_pad"] / width, 1 - 0.14 / size[1]
         figure.text(left, top, title, va="top", fontsize=13, fontweight="bold")
         below = top - (title_inches + 0.05) / size[1]
         figure.text(left, below, finding, va="top", fontsize=9.5, color=look.GREY)
         grid = figure.add_gridspec(down, across)
         for place, plot in enumerate(page.main):
             plot(ax=figure.add_subplot(grid[place]))
+        if repeats_its_legend(figure):
+            one_legend(figure)
     if target is not None:
         look.save(figure, target)
     return figure

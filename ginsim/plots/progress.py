@@ -8,14 +8,31 @@ from ginsim.experiments.simulate import Run
 from ginsim.inputs import values
 from ginsim.plots import marks, words
 from ginsim.plots.look import COLOURS, GREY, drawing, label, legend
-from ginsim.results import metrics
 from ginsim.results.display import with_interval
 
 _ENOUGH = 30
 
 
 def deadwood_by_turn(run: Run, *, ax: Axes | None = None) -> Axes:
-    """Each player's mean deadwood, turn by turn. Simulate with `turns=True`."""
+    """Each player's mean deadwood, turn by turn. Simulate with `turns=True`.
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=200, turns=True, seed=1)
+    >>> gs.plots.deadwood_by_turn(run).get_title("left")
+    'Deadwood by turn'
+    """
     words.require_run(run)
     table = curves.deadwood_by_turn(run)
     least = min(max(_ENOUGH, table["n"].max() // 100), table["n"].max())
@@ -38,7 +55,28 @@ def deadwood_by_turn(run: Run, *, ax: Axes | None = None) -> Axes:
 def win_chance(
     run: Run, player: int = 0, step: int | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """A player's chance of winning the game, by the score before a round, in bands of `step`."""
+    """A player's chance of winning the game, by the score before a round, in bands of `step`.
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    player : int, optional
+    step : int, optional
+        The width of a band of scores.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", games=50, seed=1)
+    >>> gs.plots.win_chance(run, step=50).get_title("left")
+    'Chance that greedy wins, by score'
+    """
     words.require_run(run)
     table = curves.win_chance(run, player, step)
     target, name = run.rules.target, words.player(run.cell, values.as_whole(player) or 0)
@@ -52,14 +90,17 @@ def win_chance(
     table.index = list(
         zip(table["opponent_score"].map(band), table["score"].map(band), strict=True)
     )
-    two_sides = "margin" in metrics.metrics_of(run.cell)
+    two_sides = run.rules.has_two_sides
+    other = "Leading opponent's score"
+    if two_sides:
+        other = f"Score of {words.side([run.cell], 1 - (values.as_whole(player) or 0) % 2)}"
     with drawing(ax) as ax:
         reading = marks.heat_map(
             ax,
             table,
             [band(start) for start in reversed(theirs)],
             [band(start) for start in own],
-            scale="Games won",
+            scale=f"Games won by {name}",
             share=True,
             centre=0.5 if two_sides else None,
         )
@@ -68,15 +109,35 @@ def win_chance(
             f"Chance that {name} wins, by score",
             f"{words.size(run)}; {reading}",
             f"Score of {name} before a round",
-            "Opponent's score" if two_sides else "Leading opponent's score",
+            other,
         )
     return ax
 
 
 def convergence(run: Run, metric: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """How an estimate settles as the run goes on; by default, player 0's win rate."""
+    """How an estimate settles as the run goes on; by default, player 0's win rate.
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    metric : str, optional
+        A name in the summary's `metric` column.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=200, seed=1)
+    >>> gs.plots.convergence(run).get_ylabel()
+    'Rounds won: greedy'
+    """
     words.require_run(run)
-    every = metrics.metrics_of(run.cell)
+    every = words.metrics(run)
     default = "game_win_rate_0" if run.cell.plays_games else "round_win_rate_0"
     name = values.choice("metric", values.or_default(metric, default), every)
     table, share = curves.convergence(run, name), every[name].is_share
@@ -89,11 +150,13 @@ def convergence(run: Run, metric: str | None = None, *, ax: Axes | None = None) 
         ending = "final: {} ({})".format(*with_interval(final, share))
         legend(ax, [((band, line), "estimate so far"), (end, ending)])
         ax.set_xscale("log")
+        few_decades = x.max() <= 100 * x.min()
+        ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if few_decades else (1,)))
         ax.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
         ax.xaxis.set_minor_formatter(ticker.NullFormatter())
         if share:
             marks.percent(ax.yaxis)
         played = f"{words.capital(run.unit)} played"
         note = f"{words.size(run)}; the band is the 95% interval"
-        label(ax, "Convergence", note, played, words.metric(run.cell, name))
+        label(ax, "Convergence", note, played, words.metric([run.cell], name, every[name]))
     return ax

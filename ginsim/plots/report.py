@@ -23,10 +23,30 @@ _FIGURE_SIZE = (4.9, 3.6)  # a little small, so that the type is larger on a pho
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def report(result: Any, out: str | os.PathLike[str] | None = None) -> Path:
-    """Writes the report of a result, or of the folder that stores one, and returns its path.
+def report(
+    result: Result[Any] | pd.DataFrame | str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
+) -> Path:
+    """Writes a result's tables, plots, rules and command as one HTML file.
 
-    `out` is by default report.html: in that folder, or else in the current one.
+    Parameters
+    ----------
+    result : Result, DataFrame or path
+        What an experiment returned, or the folder that stores it.
+    out : str or path, optional
+        By default report.html: in that folder, or else in the current one.
+
+    Returns
+    -------
+    Path
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> duel = gs.compare("greedy", "simple", rounds=200, seed=1)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     gs.report(duel, f"{folder}/duel.html").name
+    'duel.html'
     """
     folder = as_path(result) if isinstance(result, str | os.PathLike) else None
     if folder is not None:
@@ -70,7 +90,7 @@ def _render(result: Result) -> str:
 
 def _figures(page: pages.Page) -> Iterator[dict[str, Any]]:
     for plot in [*page.main, *page.more]:
-        with look.style():
+        with look.style(titles=True, notes=True, letters=False):
             figure = Figure(_FIGURE_SIZE if page.size == look.SIZE else page.size)
             ax = plot(ax=figure.add_subplot())
         drawing = io.BytesIO()

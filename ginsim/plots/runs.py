@@ -1,16 +1,17 @@
 """Plots of a simulation or a comparison that its tallies are enough for."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
+import pandas as pd
 from matplotlib.axes import Axes
 
-from ginsim.experiments.simulate import RATES, Run
+from ginsim.experiments.simulate import Run
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError, quoted
 from ginsim.plots import marks, words
 from ginsim.plots.look import COLOURS, drawing, label
-from ginsim.results import metrics, statistics
+from ginsim.results import statistics
 
 Columns = str | Sequence[str] | None
 _ENOUGH = 30
@@ -27,28 +28,50 @@ def _split(
     # The vast intervals of a long tail of tiny groups would flatten the rest.
     if len(groups) > len(solid) > 15:
         groups, left_off = solid, f"; groups under {_ENOUGH} rounds are not shown"
-    keys = [key[0] if len(names) == 1 else key for key in groups]
+    shown = [tuple(map(partial(words.value, [run.cell]), names, key)) for key in groups]
+    keys = [key[0] if len(names) == 1 else key for key in shown]
 
-    def line(metric: str) -> Any:
+    def line(metric: str) -> pd.DataFrame:
         return marks.frame_of(list(zip(keys, (g[metric] for g in groups.values()), strict=True)))
 
-    figure = metrics.metrics_of(run.cell).get(named[0][1])
+    figure = words.metrics(run).get(named[0][1])
     drawn = [(name, line(metric)) for name, metric in named]
     marks.lines(ax, drawn, share=figure is None or figure.is_share)
     if run.cell.tables > 1:
         left_off += "; figures are for each table"
     x = ", ".join(words.column(run.cell, name) for name in names)
     note = words.sample(run, marks.intervals(drawn)) + left_off
-    label(ax, f"{title} by {words.spaced(names)}", note, x, y)
+    label(ax, f"{title} by {words.spaced(names, [run.cell])}", note, x, y)
 
 
 def outcomes(run: Run, by: Columns = None, *, ax: Axes | None = None) -> Axes:
-    """How rounds end, overall or by a column such as "knock_limit"."""
+    """How rounds end, overall or by a column such as "knock_limit".
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    by : str or list of str, optional
+        Columns of `run.rounds` to split by.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=200, seed=1)
+    >>> gs.plots.outcomes(run, by="knock_limit").get_title("left")
+    'Endings by knock limit'
+    """
     words.require_run(run)
     by = run.columns_meant(by)
-    title = {name: metrics.metrics_of(run.cell)[name].title for name in RATES}
+    title = {name: metric.title for name, metric in words.metrics(run).items()}
     # The commonest endings come first, so that each keeps its colour from one plot to the next.
     order = ["knock_rate", "gin_rate", "undercut_rate", "dead_rate", "big_gin_rate", "stalled_rate"]
+    order = [name for name in order if name in title]
     met = [name for name in order if name in order[:3] or run.estimate(name).mean >= 1e-4]
     with drawing(ax) as ax:
         if by:
@@ -61,22 +84,49 @@ def outcomes(run: Run, by: Columns = None, *, ax: Axes | None = None) -> Axes:
 
 
 def by_group(run: Run, metric: str, by: Columns = "knock_limit", *, ax: Axes | None = None) -> Axes:
-    """Any figure of `run.summary(by=)`. A player's, without its number, is drawn for each."""
+    """Any figure of `run.summary(by=)`. A player's, without its number, is drawn for each.
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    metric : str
+        Such as "gin_rate", or "round_win_rate" for every player.
+    by : str or list of str, optional
+        Columns of `run.rounds` to split by.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=200, seed=1)
+    >>> gs.plots.by_group(run, "gin_rate").get_title("left")
+    'Share of rounds: gin by knock limit'
+    """
     words.require_run(run)
     by = run.columns_meant(by)
     if not by:
         raise InputError('give a column to split by, such as by="knock_limit"')
-    every = {n: m for n, m in metrics.metrics_of(run.cell).items() if m.source == "rounds"}
-    of_players = [name[:-2] for name in every if name.endswith("_0")]
+    every = run.groups_by(by)[0].metrics(by)
+    of_players: dict[str, list[tuple[str, str]]] = {}
+    for each in every:
+        stem, owner = words.owned(each, [run.cell])
+        if owner is not None and stem not in every:
+            of_players.setdefault(stem, []).append((words.player(run.cell, owner), each))
     name = values.choice("metric", metric, [*every, *of_players, "share"])
-    named = [("", name)]
+    named = of_players.get(name, [("", name)])
     if name in of_players:
-        named = [(words.player(run.cell, p), f"{name}_{p}") for p in range(len(run.strategies))]
-        title = y = words.capital(every[f"{name}_0"].title)
+        title = y = words.capital(every[named[0][1]].title)
+    elif name == "share":
+        title = y = "Share of rounds"
     else:
-        title = y = "Share of rounds" if name == "share" else words.metric(run.cell, name)
+        title = y = words.metric([run.cell], name, every[name])
     title = {"turns": "Round length", "points": "Points scored"}.get(name, title)
-    y = {"turns": "Turns a round, by all players", "round_win_rate": "Share of rounds"}.get(name, y)
+    y = {"turns": "Turns a round, by all players", "round_win_rate": "Rounds won"}.get(name, y)
     with drawing(ax) as ax:
         _split(run, by, named, title, y, ax)
         if name in ("turns", "points", "share"):
@@ -85,7 +135,25 @@ def by_group(run: Run, metric: str, by: Columns = "knock_limit", *, ax: Axes | N
 
 
 def wins(run: Run, *, ax: Axes | None = None) -> Axes:
-    """Each player's share of the games, or of the loose rounds."""
+    """Each player's share of the games, or of the loose rounds.
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=200, seed=1)
+    >>> gs.plots.wins(run).get_title("left")
+    'Rounds won'
+    """
     words.require_run(run)
     name = "game_win_rate" if run.cell.plays_games else "round_win_rate"
     players = range(len(run.strategies))
@@ -93,7 +161,7 @@ def wins(run: Run, *, ax: Axes | None = None) -> Axes:
     with drawing(ax) as ax:
         marks.rows(ax, marks.frame_of(found), share=True)
         note = f"{words.size(run)}; 95% intervals"
-        label(ax, f"{words.capital(run.unit)} won", note, f"Share of {run.unit}")
+        label(ax, f"{words.capital(run.unit)} won", note, f"Share of {run.unit} won")
     return ax
 
 
@@ -105,9 +173,11 @@ def _histogram(run: Run, column: str, title: str, ax: Axes | None) -> Axes:
         raise InputError(f"no round of this run has a {column}: play more rounds")
     factor = sum(counts.values()) / present
     shares = [(key, statistics.scaled(group["share"], factor)) for (key,), group in groups.items()]
-    frame = marks.frame_of([(key, share) for key, share in shares if key is not None])
+    named = partial(words.value, [run.cell], column)
+    frame = marks.frame_of([(named(key), share) for key, share in shares if key is not None])
+    frame["high"] = frame["high"].clip(upper=1)
     note = words.sample(run)
-    if any(isinstance(key, str) for key in frame.index):
+    if any(values.as_whole(key) is None or isinstance(key, str) for key in frame.index):
         with drawing(ax) as ax:
             marks.lines(ax, [("", frame)], share=True)
             label(ax, title, note, words.column(run.cell, column), "Share of rounds")
@@ -123,42 +193,135 @@ def _histogram(run: Run, column: str, title: str, ax: Axes | None) -> Axes:
 
 
 def distribution(run: Run, column: str, *, ax: Axes | None = None) -> Axes:
-    """The share of rounds with each value of a column, among those that have one."""
+    """The share of rounds with each value of a column, among those that have one.
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    column : str
+        Of `run.rounds`.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=200, seed=1)
+    >>> gs.plots.distribution(run, "deadwood_1").get_title("left")
+    "Rounds by simple's deadwood"
+    """
     words.require_run(run)
     names = run.columns_meant(column)
     if len(names) != 1:
         raise InputError(f"a distribution is of one column, not {quoted(column)}")
-    return _histogram(run, names[0], f"Rounds by {words.spaced(names)}", ax)
+    return _histogram(run, names[0], f"Rounds by {words.spaced(names, [run.cell])}", ax)
 
 
 def round_length(run: Run, *, ax: Axes | None = None) -> Axes:
-    """How many turns rounds take."""
+    """How many turns rounds take.
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=200, seed=1)
+    >>> gs.plots.round_length(run).get_title("left")
+    'Round length'
+    """
     words.require_run(run)
     return _histogram(run, "turns", "Round length", ax)
 
 
 def points(run: Run, *, ax: Axes | None = None) -> Axes:
-    """What rounds score, with void rounds at 0."""
+    """What rounds score, with void rounds at 0.
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=200, seed=1)
+    >>> gs.plots.points(run).get_title("left")
+    'Points scored'
+    """
     words.require_run(run)
     return _histogram(run, "points", "Points scored", ax)
 
 
 def deadwood_dealt(run: Run, player: int = 0, *, ax: Axes | None = None) -> Axes:
-    """The deadwood of the hands dealt to a player."""
+    """The deadwood of the hands dealt to a player.
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    player : int, optional
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=200, seed=1)
+    >>> gs.plots.deadwood_dealt(run, player=1).get_title("left")
+    'Deadwood dealt'
+    """
     words.require_run(run)
     player = values.whole("player", player, 0, len(run.strategies) - 1)
     return _histogram(run, f"start_deadwood_{player}", "Deadwood dealt", ax)
 
 
 def deadwood_at_knock(run: Run, *, ax: Axes | None = None) -> Axes:
-    """For each player, the share of all rounds that it ends by knocking with each deadwood."""
+    """For each player, the share of all rounds that it ends by knocking with each deadwood.
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], "oklahoma", rounds=200, seed=1)
+    >>> gs.plots.deadwood_at_knock(run).get_title("left")
+    'Deadwood at the knock'
+    """
     words.require_run(run)
     named, tables = [], run.cell.tables
     for player in range(len(run.strategies)):
         groups = run.estimates_by(["knocker", f"deadwood_{player}"]).items()
         own = [(key[1], group["share"]) for key, group in groups if key[0] == player]
         frame = marks.frame_of([(at, statistics.scaled(share, tables)) for at, share in own])
-        named.append((words.player(run.cell, player), frame))
+        named.append((words.player(run.cell, player), frame.assign(high=frame["high"].clip(0, 1))))
     with drawing(ax) as ax:
         marks.lines(ax, named, share=True)
         ax.set_ylim(bottom=0)
@@ -174,14 +337,34 @@ def deadwood_at_knock(run: Run, *, ax: Axes | None = None) -> Axes:
 
 
 def margin_sources(run: Run, by: Columns = None, *, ax: Axes | None = None) -> Axes:
-    """Player 0's margin a round, and the parts of it that gins, knocks and undercuts bring."""
+    """Player 0's margin a round, and the parts of it that gins, knocks and undercuts bring.
+
+    Parameters
+    ----------
+    run : Run
+        From `gs.simulate` or `gs.compare`.
+    by : str or list of str, optional
+        Columns of `run.rounds` to split by.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> duel = gs.compare("greedy", "simple", rounds=200, seed=1)
+    >>> gs.plots.margin_sources(duel).get_xlabel()
+    'Points a round: greedy over simple'
+    """
     words.require_run(run)
-    if "margin" not in metrics.metrics_of(run.cell):
+    if "margin" not in words.metrics(run):
         raise InputError("a margin needs two sides: two players, or table=partners")
     by = run.columns_meant(by)
     parts = [(f"{kind}s", f"margin_{kind}") for kind in ("knock", "gin", "undercut")]
-    parts.append(("in all", "margin"))
-    unit = f"Net points a round for {words.player(run.cell, 0)}"
+    parts = [part for part in [*parts, ("in all", "margin")] if part[1] in words.metrics(run)]
+    unit = f"Points a round: {words.side([run.cell], 0)} over {words.side([run.cell], 1)}"
     with drawing(ax) as ax:
         if by:
             _split(run, by, parts, "The margin", unit, ax)

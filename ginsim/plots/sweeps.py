@@ -1,6 +1,7 @@
 """Plots of a sweep. They take its frame, or any selection of its rows."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +9,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ginsim.experiments.result import Result
+from ginsim.experiments.sweep import Sweep
 from ginsim.inputs import values
-from ginsim.inputs.errors import InputError
+from ginsim.inputs.errors import InputError, warn
 from ginsim.plots import marks, words
-from ginsim.plots.look import drawing, label
-from ginsim.results.metrics import metrics_of
+from ginsim.plots.look import chosen, drawing, label
+from ginsim.results.cell import Cell
 
 MOST_LINES = 8
 _FIGURES = ["mean", "low", "high"]
@@ -22,26 +24,30 @@ _FIGURES = ["mean", "low", "high"]
 class _Cells:
     """The rows of one metric."""
 
-    rows: Any
+    rows: pd.DataFrame
     keys: list[str]  # the columns that tell the rows apart
     title: str
     unit: str
     size: str
     share: bool
+    played: Sequence[Cell]  # none for a selection, which has lost its result
+
+    def named(self, keys: list[str]) -> str:
+        return ", ".join(words.key(key, self.played) for key in keys)
 
 
-def keys_of(frame: Any) -> list[str]:
+def keys_of(frame: pd.DataFrame) -> list[str]:
     """The varied keys and groups that have more than one value; or the first, if none has."""
     keys = list(frame.columns[: frame.columns.get_loc("metric")])
     return [key for key in keys if frame[key].nunique(dropna=False) > 1] or keys[:1]
 
 
-def is_sweep(frame: Any) -> bool:
+def is_sweep(frame: object) -> bool:
     return isinstance(frame, pd.DataFrame) and {"metric", "n", "diff", *_FIGURES} <= set(frame)
 
 
-def frame_of(sweep: Any) -> Any:
-    frame = sweep.frame() if isinstance(sweep, Result) and hasattr(sweep, "frame") else sweep
+def frame_of(sweep: object) -> pd.DataFrame:
+    frame: Any = sweep.frame() if isinstance(sweep, Result) and hasattr(sweep, "frame") else sweep
     if not is_sweep(frame):
         raise InputError(f"this plot takes the result of gs.sweep, not {type(sweep).__name__}")
     if frame.empty:
@@ -49,7 +55,7 @@ def frame_of(sweep: Any) -> Any:
     return frame
 
 
-def main_metrics(frame: Any) -> list[str]:
+def main_metrics(frame: pd.DataFrame) -> list[str]:
     """Player 0's results first, then the round's; or those that the sweep was asked for."""
     present = list(frame["metric"].unique())
     if len(present) <= 6:
@@ -60,50 +66,69 @@ def main_metrics(frame: Any) -> list[str]:
     return usual if len(usual) == 4 else present[:6]
 
 
-def _cells(sweep: Any, metric: str | None, diff: bool) -> _Cells:
+def _cells(sweep: Sweep | pd.DataFrame, metric: str | None, diff: bool) -> _Cells:
     frame = frame_of(sweep)
     metric = values.or_default(metric, main_metrics(frame)[0])
     name = values.choice("metric", metric, frame["metric"].unique())
     rows = frame[frame["metric"] == name]
     title, counted = words.capital(words.spaced((name,))), ""
-    share = "rate" in name or name.endswith("share")
-    if (result := getattr(frame, "result", None)) is not None and name != "share":
-        cells = [cell for cell in result.played.plan.cells if name in metrics_of(cell)]
-        figure = metrics_of(cells[0])[name]
-        title, share = words.metric(cells[0], name), figure.is_share
-        if ":" in title and not title.startswith("Share") and _seats_vary(cells):
-            title = f"{title.partition(':')[0]}: player {name[-1] if name[-1].isdigit() else 0}"
+    share, result = words.is_known_share(name), getattr(frame, "result", None)
+    cells = () if result is None else result.played.plan.cells
+    if result is not None and name != "share":
+        held = (figures.metrics() for figures in result.groups_by(()))
+        figure = next(metrics[name] for metrics in held if name in metrics)
+        title, share = words.metric(cells, name, figure), figure.is_share
         counted = " games" if figure.source == "games" else " rounds"
     least, most = rows["n"].min(), rows["n"].max()
     size = (f"{least:,}" if least == most else f"{least:,} to {most:,}") + counted
     size = f"{size} a cell" if counted else f"n = {size} a cell"
-    unit = title.partition(":")[0]
+    unit = title
     if diff:
         rows = rows.assign(mean=rows["diff"], low=rows["diff_low"], high=rows["diff_high"])
-        unit = "Difference from the baseline cell"
-    return _Cells(rows, keys_of(rows), title, unit, size, share)
+        unit = f"Difference from {_baseline(frame, cells)}"
+        if not chosen().titles:
+            unit = f"{title}, less that at {_baseline(frame, cells)}"
+    return _Cells(rows, keys_of(rows), title, unit, size, share, cells)
 
 
-def _seats_vary(cells: list[Any]) -> bool:
-    return len({tuple(cell.labels) for cell in cells}) > 1
+def _baseline(frame: pd.DataFrame, cells: Sequence[Cell]) -> str:
+    if (result := getattr(frame, "result", None)) is not None:
+        settings = result.baseline
+    else:  # only the baseline differs from itself by exactly nothing
+        own = frame[(frame["diff_low"] == 0) & (frame["diff_high"] == 0)]
+        keys = frame.columns[: frame.columns.get_loc("metric")]
+        settings = {k: own[k].iloc[0] for k in keys if own[k].nunique(dropna=False) == 1}
+    if not settings:
+        warn(
+            "this selection of the sweep lacks its baseline, so the plot cannot name it: keep the "
+            "baseline's rows, or name it with ax.set_ylabel"
+        )
+        return "the baseline cell"
+    return ", ".join(
+        f"{words.key(key, cells, start=False)} {marks.as_text(value)}"
+        for key, value in settings.items()
+    )
 
 
 def _key(role: str, given: str | None, keys: list[str]) -> str:
     return keys[0] if given is None else values.choice(f"key for {role}", given, keys)
 
 
-def _places(rows: Any, keys: list[str]) -> list[Any]:
-    parts = zip(*(rows[key].tolist() for key in keys), strict=True)
-    places = [tuple(None if pd.isna(each) else each for each in part) for part in parts]
+def _places(cells: _Cells, keys: list[str]) -> list[Any]:
+    def shown(key: str, each: Any) -> Any:
+        return words.value(cells.played, key, None if pd.isna(each) else each)
+
+    parts = zip(*(cells.rows[key].tolist() for key in keys), strict=True)
+    places = [tuple(map(shown, keys, part)) for part in parts]
     return places if len(keys) > 1 else [place[0] for place in places]
 
 
-def line_count(frame: Any) -> int:
+def line_count(frame: pd.DataFrame) -> int:
     return math.prod(frame[key].nunique(dropna=False) for key in keys_of(frame)[1:])
 
 
 def sweep_lines(
-    sweep: Any,
+    sweep: Sweep | pd.DataFrame,
     metric: str | None = None,
     x: str | None = None,
     *,
@@ -112,43 +137,90 @@ def sweep_lines(
 ) -> Axes:
     """A metric along one varied key, with a line for each value of the others.
 
-    x: by default the first key. diff: draw the paired difference from the baseline cell.
+    Parameters
+    ----------
+    sweep : DataFrame or Sweep
+        What `gs.sweep` returned, or any selection of its rows.
+    metric : str, optional
+        A name in the summary's `metric` column.
+    x : str, optional
+        The key along the x axis; by default the first.
+    diff : bool, optional
+        Draw the paired difference from the baseline cell.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> vary = {"knock_limit": [0, 5, 10], "0.knock": [3, 10]}
+    >>> grid = gs.sweep(["greedy", "simple"], vary=vary, rounds=100, seed=1)
+    >>> gs.plots.sweep_lines(grid, "gin_rate").get_title("left")
+    'Share of rounds: gin'
     """
     diff = values.option("diff", diff)
     cells = _cells(sweep, metric, diff)
     along = _key("x", x, cells.keys)
     others = [key for key in cells.keys if key != along]
-    rows = cells.rows.set_axis(pd.Index(_places(cells.rows, [along]), dtype=object))
-    lines = _places(rows, others) if others else [""] * len(rows)
+    rows = cells.rows.set_axis(pd.Index(_places(cells, [along]), dtype=object))
+    lines = _places(cells, others) if others else [""] * len(rows)
     named = [
         (marks.as_text(line), rows[[each == line for each in lines]])
         for line in dict.fromkeys(lines)
     ]
     with drawing(ax) as ax:
-        marks.lines(ax, named, share=cells.share, legend_title=", ".join(map(words.key, others)))
+        marks.lines(ax, named, share=cells.share, legend_title=cells.named(others))
         if diff:
             marks.reference(ax, 0)
         note = f"{cells.size}; {marks.intervals(named)}"
-        label(ax, cells.title, note, words.key(along), cells.unit)
+        label(ax, cells.title, note, cells.named([along]), cells.unit)
     return ax
 
 
 def sweep_heat_map(
-    sweep: Any,
+    sweep: Sweep | pd.DataFrame,
     metric: str | None = None,
     x: str | None = None,
     *,
     diff: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """A metric over a grid: one varied key across, and the others down. See `sweep_lines`."""
+    """A metric over a grid: one varied key across, and the others down.
+
+    Parameters
+    ----------
+    sweep : DataFrame or Sweep
+        What `gs.sweep` returned, or any selection of its rows.
+    metric : str, optional
+        A name in the summary's `metric` column.
+    x : str, optional
+        The key along the x axis; by default the first.
+    diff : bool, optional
+        Draw the paired difference from the baseline cell.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> vary = {"knock_limit": [0, 5, 10], "0.knock": [3, 10]}
+    >>> grid = gs.sweep(["greedy", "simple"], vary=vary, rounds=100, seed=1)
+    >>> gs.plots.sweep_heat_map(grid, "margin").get_ylabel()
+    "greedy's knock"
+    """
     diff = values.option("diff", diff)
     cells = _cells(sweep, metric, diff)
     across = _key("x", x, cells.keys)
     down = [key for key in cells.keys if key != across]
     if not down:
         raise InputError(f"a heat map needs two varied keys, not {across} alone: use sweep_lines")
-    ys, xs = _places(cells.rows, down), _places(cells.rows, [across])
+    ys, xs = _places(cells, down), _places(cells, [across])
     places = pd.Index(list(zip(ys, xs, strict=True)), tupleize_cols=False)
     with drawing(ax) as ax:
         reading = marks.heat_map(
@@ -160,6 +232,6 @@ def sweep_heat_map(
             share=cells.share,
             centre=0 if diff else None,
         )
-        y = ", ".join(map(words.key, down))
-        label(ax, cells.title, f"{cells.size}; {reading}", words.key(across), y)
+        y = cells.named(down)
+        label(ax, cells.title, f"{cells.size}; {reading}", cells.named([across]), y)
     return ax

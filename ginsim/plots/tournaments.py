@@ -15,7 +15,24 @@ def size_for(tournament: Tournament) -> tuple[float, float]:
 
 
 def ratings(tournament: Tournament, *, ax: Axes | None = None) -> Axes:
-    """The Bradley-Terry ratings, best first."""
+    """The Bradley-Terry ratings, best first.
+
+    Parameters
+    ----------
+    tournament : Tournament
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> league = gs.tournament(["greedy", "simple", "random"], rounds=100, seed=1)
+    >>> gs.plots.ratings(league).get_title("left")
+    'Ratings'
+    """
     words.require(tournament, Tournament, "gs.tournament")
     with drawing(ax, size_for(tournament)) as ax:
         marks.rows(ax, tournament.ratings.set_index("strategy"), bars=False)
@@ -26,7 +43,24 @@ def ratings(tournament: Tournament, *, ax: Axes | None = None) -> Axes:
 
 
 def cross_table(tournament: Tournament, *, ax: Axes | None = None) -> Axes:
-    """Each row's win rate against each column, best first."""
+    """Each row's win rate against each column, best first.
+
+    Parameters
+    ----------
+    tournament : Tournament
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> league = gs.tournament(["greedy", "simple", "random"], rounds=100, seed=1)
+    >>> gs.plots.cross_table(league).get_title("left")
+    'Win rates, row against column'
+    """
     words.require(tournament, Tournament, "gs.tournament")
     names, cells = list(tournament.ratings["strategy"]), {}
     for pair in tournament.pairs.itertuples():

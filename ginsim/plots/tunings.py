@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from ginsim.experiments.tuning.result import Tuning
 from ginsim.inputs.errors import InputError
 from ginsim.plots import marks, words
+from ginsim.plots.lettering import short
 from ginsim.plots.look import drawing, label, legend, series
 
 
@@ -17,7 +18,25 @@ def _unit(tuning: Tuning) -> str:
 
 
 def tuning_progress(tuning: Tuning, *, ax: Axes | None = None) -> Axes:
-    """How the search's centre did after each generation, and at the end on fresh deals."""
+    """How the search's centre did after each generation, and at the end on fresh deals.
+
+    Parameters
+    ----------
+    tuning : Tuning
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> tuned = gs.tune("greedy", rounds=40, generations=2, population=4, seed=1,
+    ...                 progress=False)
+    >>> gs.plots.tuning_progress(tuned).get_title("left")
+    'Progress of the search'
+    """
     words.require(tuning, Tuning, "gs.tune")
     history = tuning.history.set_index("generation")
     checked = bool(tuning.played.trials)
@@ -41,15 +60,34 @@ def tuning_progress(tuning: Tuning, *, ax: Axes | None = None) -> Axes:
 
 
 def tuning_gain(tuning: Tuning, *, ax: Axes | None = None) -> Axes:
-    """The tuned parameters' figure less the starting ones', against each opponent."""
+    """The tuned parameters' figure less the starting ones', against each opponent.
+
+    Parameters
+    ----------
+    tuning : Tuning
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> tuned = gs.tune("greedy", rounds=40, generations=2, population=4, seed=1,
+    ...                 progress=False)
+    >>> gs.plots.tuning_gain(tuned).get_title("left")
+    'Gain on fresh deals'
+    """
     words.require(tuning, Tuning, "gs.tune")
     if not tuning.played.trials:
         raise InputError("this search was stopped before its gain was measured: let it finish")
     gains = tuning.summary().query("metric == 'gain'")
+    start = f"untuned {short(tuning.cell.labels[0])}"
     gains.index = "against " + gains["against"]
     with drawing(ax) as ax:
         marks.rows(ax, gains, share=tuning.metric == "win_rate")
         marks.reference(ax, 0, upright=True)
         note = f"{words.size(tuning)} an opponent; paired 95% intervals"
-        label(ax, "Gain on fresh deals", note, f"{_unit(tuning)}: tuned less start")
+        label(ax, "Gain on fresh deals", note, f"{_unit(tuning)}: tuned less {start}")
     return ax

@@ -1,13 +1,15 @@
 """What figures call things."""
 
 import re
+from collections.abc import Sequence
+from typing import Any
 
 from ginsim.experiments.result import Result
 from ginsim.experiments.simulate import Run
 from ginsim.inputs.errors import InputError
-from ginsim.plots.look import short
-from ginsim.results import metrics
+from ginsim.plots.lettering import short
 from ginsim.results.cell import Cell
+from ginsim.results.metrics import Metric
 
 _COLUMNS = {
     "knock_limit": "Knock limit (deadwood points; 0 is gin only)",
@@ -18,6 +20,13 @@ _COLUMNS = {
     "start_deadwood": "Deadwood dealt (points)",
     "deadwood": "Deadwood at the end (points)",
 }
+_OF_A_PLAYER = re.compile(
+    r"(round_win_rate|points_per_round|game_win_rate|start_deadwood|deadwood)_([0-3])"
+)
+_MARGINS = ("margin", "margin_knock", "margin_gin", "margin_undercut", "game_margin")
+_ENDINGS = re.compile(r"(knock|gin|big_gin|undercut|dead|stalled)_rate")
+_OTHER_SHARES = re.compile(r"(first_win|unfinished|(round|game)_win)_rate|(round_|game_)?share")
+_HOLD_PLAYERS = ("dealer", "first", "knocker", "winner")
 
 
 def require(result: object, kind: type, made_by: str) -> None:
@@ -33,44 +42,98 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def spaced(names: tuple[str, ...]) -> str:
-    """Columns as words: "deadwood_1" is "player 1's deadwood"."""
-    owned = (re.sub(r"^(.+)_(\d)$", r"player \2's \1", name) for name in names)
-    return " and ".join(owned).replace("_", " ")
+def owned(name: str, cells: Sequence[Cell] = ()) -> tuple[str, int | None]:
+    """A metric or column without its player's number, and the player if it is one's own."""
+    counted = any(name == counter for cell in cells for counter, _, _ in cell.counters)
+    if counted or _OF_A_PLAYER.fullmatch(name):
+        return name[:-2], int(name[-1])
+    return name, None
+
+
+def is_known_share(name: str) -> bool:
+    """For a frame that has lost its result. A user's own figure is not guessed at."""
+    return bool(_ENDINGS.fullmatch(name) or _OTHER_SHARES.fullmatch(owned(name)[0]))
+
+
+def spaced(names: Sequence[str], cells: Sequence[Cell] = ()) -> str:
+    """Columns as words: "deadwood_1" is "simple's deadwood"."""
+    parts = (owned(name, cells) for name in names)
+    return " and ".join(
+        ("" if owner is None else f"{seat(cells, owner)}'s ") + stem.replace("_", " ")
+        for stem, owner in parts
+    )
 
 
 def player(cell: Cell, number: int) -> str:
     """The strategy's name, with the player's number where two have the same."""
-    name = cell.labels[number]
-    shown = short(name, 40)
-    return f"{shown} (player {number})" if cell.labels.count(name) > 1 else shown
+    return seat([cell], number)
+
+
+def _constant(cells: Sequence[Cell], number: int) -> str | None:
+    """The seat's label in all the cells; or its strategy's name, if only parameters vary."""
+    labels = {cell.labels[number] for cell in cells if number < len(cell.labels)}
+    names = labels if len(labels) == 1 else {label.partition(":")[0] for label in labels}
+    return names.pop() if len(names) == 1 else None
+
+
+def seat(cells: Sequence[Cell], number: int) -> str:
+    """What to call a player over all these cells."""
+    count = max((len(cell.labels) for cell in cells), default=0)
+    if number >= count:
+        return f"player {number}"
+    names = [_constant(cells, each) for each in range(count)]
+    if (name := names[number]) is None:
+        return "the varied strategy" if names.count(None) == 1 else f"player {number}"
+    return short(name, 40) + f" (player {number})" * (names.count(name) > 1)
+
+
+def side(cells: Sequence[Cell], number: int) -> str:
+    return seat(cells, number) + "'s side" * all(cell.tables > 1 for cell in cells)
+
+
+def value(cells: Sequence[Cell], name: str, given: Any) -> Any:
+    """A column's value as a plot shows it: a player by name."""
+    if name in _HOLD_PLAYERS and cells:
+        return "nobody" if given is None else seat(cells, int(given))
+    return given
 
 
 def column(cell: Cell, name: str) -> str:
-    if own := re.fullmatch(r"((?:start_)?deadwood)_(\d)", name):
-        return f"{_COLUMNS[own[1]]}: {player(cell, int(own[2]))}"
-    return _COLUMNS.get(name, capital(spaced((name,))))
+    stem, owner = owned(name, [cell])
+    title = _COLUMNS.get(stem, capital(stem.replace("_", " ")))
+    return title if owner is None else f"{title}: {player(cell, owner)}"
 
 
-def key(name: str) -> str:
-    """What a sweep varies."""
-    seat, _, parameter = name.partition(".")
-    if seat.isdigit():
-        return f"Player {seat}'s {parameter or 'strategy'}"
-    return capital(spaced((name,)))
+def key(name: str, cells: Sequence[Cell] = (), start: bool = True) -> str:
+    """What a sweep varies. At the `start` of a text it has a capital, unless it is a name."""
+    number, _, parameter = name.partition(".")
+    if number.isdigit() and cells and _constant(cells, int(number)):
+        return f"{seat(cells, int(number))}'s {parameter or 'settings'}"
+    text = spaced((name,), cells)
+    if number.isdigit():
+        text = f"player {number}'s {parameter or 'strategy'}"
+        if not parameter and cells and all(len(cell.labels) == 2 for cell in cells):
+            other = _constant(cells, 1 - int(number))
+            text = text if other is None else f"strategy against {short(other, 40)}"
+    return capital(text) if start else text
 
 
-def metric(cell: Cell, name: str) -> str:
+def metric(cells: Sequence[Cell], name: str, figure: Metric) -> str:
     """A figure with its unit, and whose it is."""
-    figure = metrics.metrics_of(cell)[name]
-    if name[-1].isdigit():
-        return f"{capital(figure.title)}: {player(cell, int(name[-1]))}"
-    if "margin" in name or name.endswith("_share"):
-        unit = ", points a round" if name.startswith("margin_") else ""
-        return f"{capital(figure.title)}{unit}: {player(cell, 0)}"
-    if figure.is_share and " " not in figure.title.replace("big ", ""):
-        return f"Share of rounds: {figure.title}"
-    return capital(figure.title)
+    title, owner = capital(figure.title), owned(name, cells)[1]
+    if owner is not None:
+        return f"{title}: {seat(cells, owner)}"
+    if name in _MARGINS:
+        unit = ", points a round" * name.startswith("margin_")
+        return f"{title}{unit}: {side(cells, 0)} over {side(cells, 1)}"
+    if name in ("round_share", "game_share"):
+        return f"{title}: {side(cells, 0)}"
+    return f"Share of rounds: {figure.title}" if _ENDINGS.fullmatch(name) else title
+
+
+def metrics(run: Run) -> dict[str, Metric]:
+    """Those that it has. An old folder lacks newer ones."""
+    return run.groups_by(())[0].metrics()
 
 
 def size(result: Result) -> str:
