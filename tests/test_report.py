@@ -3,21 +3,18 @@
 import base64
 import csv
 import io
-import os
 import re
-import shutil
 import sys
 
 import pandas as pd
 import pytest
+from browsing import every, visit
 
 import ginsim as gs
 from ginsim import cli
 from ginsim.plots.report import as_csv
 
 NAMES = ["=cmd|'/c calc'!A0", "<img src=x onerror=alert(1)>", "_$x^$ {{7*7}} " + "long" * 12]
-FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync"""
 
 
 @pytest.fixture(scope="module")
@@ -35,33 +32,11 @@ def reports(tmp_path_factory):
     return {kind: (each, gs.report(each.save(home / kind))) for kind, each in results.items()}
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not program or not driver:
-        pytest.skip("needs chromium and chromedriver (Debian's chromium and chromium-driver)")
-    webdriver = pytest.importorskip("selenium.webdriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    for flag in FLAGS.split() + ["--no-sandbox"] * (os.name == "posix" and os.geteuid() == 0):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as opened:
-        yield opened
-
-
-def every(browser, selector, what):
-    script = f"return [...document.querySelectorAll(arguments[0])].map(each => {what})"
-    return browser.execute_script(script, selector)
-
-
 @pytest.mark.parametrize("width", [1300, 360])
 @pytest.mark.parametrize("kind", ["simulate", "compare", "tournament", "sweep", "tune"])
 def test_a_browser_shows_all_of_it_within_the_window(browser, reports, kind, width):
     result, path = reports[kind]
-    screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-    browser.get(path.as_uri())
+    visit(browser, path, width)
 
     assert browser.execute_script("return document.documentElement.scrollWidth") <= width
     figures = every(browser, "img", "[each.naturalWidth, each.clientWidth, each.alt]")

@@ -25,9 +25,16 @@ def replay(
         Option("--strategy", metavar="FILE.py:NAME", help="One that has moved. Repeatable."),
     ] = None,
     assume_unchanged: common.AssumeUnchanged = False,
+    html: Annotated[
+        str | None, Option(metavar="FILE", help="Write a page that steps through the moves.")
+    ] = None,
     as_json: common.Json = False,
 ) -> None:
     """Show one round move by move, with every hand, the melds and the lay-offs."""
+    if html is not None:
+        from ginsim.tools.replay_html import check_page
+
+        html = str(check_page(html).absolute())  # a strategy may change directory
     with contextlib.redirect_stdout(sys.stderr):  # a strategy's prints are not the result
         shown = gs.replay(
             source,
@@ -36,6 +43,8 @@ def replay(
             strategies=strategies or (),
             assume_unchanged=assume_unchanged,
         )
+    if html is not None:
+        print(f"Wrote {shown.save_html(html)}", file=sys.stderr)
     if as_json:
         return common.print_json(shown.to_dict())
     print(shown)

@@ -38,9 +38,13 @@ def knock_limit(rules: Rules, upcard: str) -> int:
     return 0 if limit == 1 and rules.ace_gin_only else limit
 
 
+def names_of(strategies: Sequence[str]) -> dict[int, str]:
+    return {player: f"{label} ({player})" for player, label in enumerate(strategies)}
+
+
 def narrate(line: Line, strategies: Sequence[str], rules: Rules) -> str:
     """The text of a round's line or a game's. A line that makes no sense is an InputError."""
-    names = {player: f"{label} ({player})" for player, label in enumerate(strategies)}
+    names = names_of(strategies)
     with reading_line():
         if line["type"] == "game":
             return _game(line, names)
@@ -48,7 +52,7 @@ def narrate(line: Line, strategies: Sequence[str], rules: Rules) -> str:
         notation.together(hands.values())
         dealt = [[names[player], _arranged(hand)] for player, hand in hands.items()]
         parts = [
-            _opening(line, names, rules),
+            opening(line, names, rules),
             "Dealt:\n" + _aligned(dealt),
             "Moves:\n" + _aligned(_moves(line, names, hands)),
             _ending(line, names, hands),
@@ -71,7 +75,7 @@ def _arranged(hand: int) -> str:
     return f"{_cards(best.melds, best.unmelded)}  (deadwood {best.deadwood})"
 
 
-def _opening(line: Line, names: dict[int, str], rules: Rules) -> str:
+def opening(line: Line, names: dict[int, str], rules: Rules) -> str:
     title = f"Round {line['round']}"
     title += "" if line.get("game") is None else f", in game {line['game']}"
     title += f", table {line['table']}" if "table" in line else ""
@@ -116,9 +120,15 @@ def _ending(line: Line, names: dict[int, str], hands: dict[int, int]) -> str:
         rest = f"lays off {hand_text(laid)}, " if laid else ""
         rest += f"deadwood {line['deadwood'][player]}"
         rows.append([names[player], _cards(melds, hand ^ shown), rest])
+    ending, score = verdict(line, names)
+    return "\n".join(filter(None, [ending, _aligned(rows), score]))
+
+
+def verdict(line: Line, names: dict[int, str]) -> tuple[str, str]:
+    """How the round ended, and who scored what, if anyone did."""
     knocker, winner = names.get(line["knocker"]), names.get(line["winner"])
-    text = _ENDINGS[line["outcome"]].format(knocker=knocker, winner=winner) + "\n" + _aligned(rows)
-    return f"{text}\n{winner} scores {line['points'][line['winner']]}." if winner else text
+    ending = _ENDINGS[line["outcome"]].format(knocker=knocker, winner=winner)
+    return ending, f"{winner} scores {line['points'][line['winner']]}." if winner else ""
 
 
 def _game(line: Line, names: dict[int, str]) -> str:

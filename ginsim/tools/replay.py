@@ -1,10 +1,9 @@
 """`gs.replay`: one round, move by move, from a history file or by playing it again."""
 
 import contextlib
-import html
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,8 +25,10 @@ from ginsim.storage.folder import open_run
 from ginsim.storage.history import Line
 from ginsim.storage.manifest import ASSUME, Manifest
 from ginsim.storage.parquet import DiskRows
+from ginsim.tools import replay_html
 from ginsim.tools.history_reader import find_round
 from ginsim.tools.narration import narrate
+from ginsim.tools.scenes import Scene, scenes
 
 _TRIALS_AT_ONCE = 4096
 _SETTING = re.compile(r"(\w+)=(.*?)(?=,\w+=|$)")  # in a strategy's label
@@ -40,9 +41,10 @@ class Replay:
         self.rules, self.lines = rules, lines
         self.strategies: list[str] = header["strategies"]
         self.seed: int | None = header.get("seed")
-        heading = f"{' vs '.join(map(str, self.strategies))} under {rules}, seed {self.seed}"
+        self._start: Line | None = header.get("start")
+        self._heading = f"{' vs '.join(map(str, self.strategies))} under {rules}, seed {self.seed}"
         told = (narrate(line, self.strategies, rules) for line in lines)
-        self.text = "\n\n".join([heading, *told])
+        self.text = "\n\n".join([self._heading, *told])
 
     def to_dict(self) -> dict[str, Any]:
         """The round's line. With partners it is table 0's, and `tables` has both."""
@@ -59,8 +61,42 @@ class Replay:
     def __repr__(self) -> str:
         return self.text
 
+    def _scenes(self, notes: Mapping[int, str]) -> list[Scene]:
+        return scenes(self.lines, self.strategies, self.rules, self._start, notes)
+
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(self.text)}</pre>"
+        return replay_html.for_notebook(self._heading, self._scenes({}))
+
+    def save_html(self, path: Place, notes: Mapping[int, str] | None = None) -> Path:
+        """Writes one page, with nothing to fetch, that steps through the moves.
+
+        Parameters
+        ----------
+        path : str or path
+            It ends in .html. A file already there is replaced only if it is such a page.
+        notes : dict, optional
+            Text to show beside moves, by their places in the line's `moves`, from 0. With
+            partners the count runs on through the second table.
+
+        Returns
+        -------
+        Path
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> shown = gs.replay(gs.simulate(rounds=5, seed=1), 3)
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     shown.save_html(f"{folder}/round.html", {0: "A close call"}).name
+        'round.html'
+        """
+        target = replay_html.check_page(path)
+        last = sum(len(line.get("moves", ())) for line in self.lines) - 1
+        given = values.keyed("notes", notes).items()
+        read = {values.whole("a note's move", move, 0, last): str(note) for move, note in given}
+        title = f"Round {self.lines[0]['round']}"
+        replay_html.write_page(target, title, self._heading, self._scenes(read))
+        return target
 
 
 def replay(

@@ -1,0 +1,74 @@
+"""A round's scenes for a notebook, and as one page that steps through them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from ginsim import __version__
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.values import Place, as_path
+from ginsim.storage import paths
+from ginsim.tools.cards_html import Move, moves_html, style_sheet, styled
+from ginsim.tools.scenes import Scene
+
+_SIGNATURE = "<!doctype html><!-- A replay written by ginsim -->"
+
+
+def for_notebook(heading: str, scenes: Sequence[Scene]) -> str:
+    """The deal, the mover's hand after each turn, and the showdown."""
+    parts = [Markup("<p><b>{}</b></p>").format(heading)]
+    for are_moves, some in groupby(scenes, lambda scene: bool(scene.deed)):
+        if are_moves:
+            parts.append(moves_html(_turns(some)))
+        else:
+            said = Markup('<p class="gs-said">{}</p>{}')
+            parts += [said.format(scene.words, scene.picture) for scene in some]
+    return str(styled(Markup().join(parts)))
+
+
+def _turns(scenes: Iterator[Scene]) -> Iterator[Move]:
+    drew = ""
+    for scene in scenes:
+        if scene.action in ("draw", "take"):
+            drew = f"{scene.deed}, and "
+            continue
+        before, deed, after = scene.words.rpartition(scene.deed)
+        yield Move(before + drew + deed + after, scene.hand if scene.action != "pass" else "")
+        drew = ""
+
+
+def check_page(given: Place) -> Path:
+    """Refuses a file that could not be written, or that holds anything but a replay."""
+    if as_path(given).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"cannot write the replay to {given}: end the name in .html")
+    path = paths.check_writable(given)
+    try:
+        with path.open("rb") as file:
+            start = file.read(len(_SIGNATURE))
+    except FileNotFoundError:
+        return path
+    except OSError as error:
+        raise paths.cannot_write(path, error) from None
+    if start not in (b"", _SIGNATURE.encode()):
+        raise InputError(
+            f"{path} exists and is not one of ginsim's replays: choose another name, or delete it"
+        )
+    return path
+
+
+def write_page(path: Path, title: str, heading: str, scenes: Sequence[Scene]) -> None:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("ginsim.tools", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("replay.html").render(
+        title=title, heading=heading, scenes=scenes, cards=style_sheet(), version=__version__
+    )
+    with paths.replacing(path) as draft:
+        draft.write_text(f"{_SIGNATURE}\n{page}\n", encoding="utf-8", errors="replace")
