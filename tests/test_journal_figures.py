@@ -124,8 +124,8 @@ def test_a_difference_names_its_baseline(grid):
     def said(frame):
         return " ".join(plots.sweep_lines(frame, "margin", diff=True).get_ylabel().split())
 
-    assert said(grid) == "Difference from knock limit 5, greedy's knock 10"
-    assert said(grid[grid["knock_limit"] > 0]).endswith("knock limit 5, player 0's knock 10")
+    assert said(grid) == "Difference from knock limit = 5, greedy's knock = 10"
+    assert said(grid[grid["knock_limit"] > 0]).endswith("knock limit = 5, player 0's knock = 10")
     with pytest.warns(gs.InputWarning, match="lacks its baseline"):
         said(grid[grid["knock_limit"] != 5])
 
@@ -137,6 +137,15 @@ def test_players_go_by_their_strategies_names():
     assert " ".join(ax.get_ylabel().split()).endswith("greedy over simple")
     field = gs.sweep(TWO, vary={"0": ["greedy", "random"]}, rounds=9, seed=1)
     assert plots.sweep_lines(field).get_xlabel() == "Strategy against simple"
+
+
+def test_shortened_names_can_still_be_told_apart():
+    names = [f"speculator:gain={gain},knock={knock}" for gain in range(4) for knock in range(3)]
+    ax = Figure(COLUMN).add_subplot()
+    plots.marks.rows(ax, pd.DataFrame({"mean": 1, "low": 0, "high": 2}, names))
+    plots.label(ax, "Ratings")
+    assert_fits(ax.figure)
+    assert len({each.get_text() for each in ax.get_yticklabels()}) == len(names)
 
 
 def test_no_share_in_a_cell_passes_its_bounds():

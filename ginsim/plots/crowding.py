@@ -1,6 +1,7 @@
 """The names and figures that marks write, which give way as a plot's room shrinks."""
 
 import math
+import os
 from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
@@ -32,9 +33,15 @@ class _Names:
 
     def _wrapped(self, size: float, room: float, lines: int, step: int) -> list[str]:
         probe, shown = self._probe(size), [""] * len(self.names)
-        for place in range(0, len(shown), step):
-            wrap(probe, self.names[place], room, lines)
-            shown[place] = probe.get_text()
+        start = os.path.commonprefix(list(self.names))  # noqa: RUF071 (they are not paths)
+        shared = start.find(":") + 1 or len(start)  # a strategy's parameters stay whole
+        for names in (self.names, [f"…{name[shared:]}" for name in self.names]):
+            for place in range(0, len(shown), step):
+                wrap(probe, names[place], room, lines)
+                shown[place] = probe.get_text()
+            # Names that read alike once shortened lose the start that they share instead.
+            if not shared or len(set(shown[::step])) == len(set(self.names[::step])):
+                break
         return shown
 
     def _size(self, pitch: float) -> tuple[float, int]:
@@ -48,7 +55,7 @@ class _Names:
             pitch = self.panel.inner[1] / len(self.names)
             size, step = self._size(pitch)
             lines = min(max(int(pitch / size / _LINE), 1), 3)
-            self._show(step, self._wrapped(size, 0.3 * self.panel.outer[0], lines, step))
+            self._show(step, self._wrapped(size, 0.33 * self.panel.outer[0], lines, step))
             self.axis.set_tick_params(labelsize=size)
 
     def fit_across(self) -> None:
@@ -61,7 +68,7 @@ class _Names:
         level = (
             measured(probe)[0] + 3 < pitch * step and 2 * max(map(len, self.names)) < pitch * step
         )
-        room = pitch * step if level else 0.24 * self.panel.outer[1]
+        room = pitch * step if level else 0.3 * self.panel.outer[1]
         self._show(step, self._wrapped(size, room, 3 if level else 1, step))
         self.axis.set_tick_params(labelsize=size, labelrotation=0 if level else 40)
         for text in self.axis.get_majorticklabels():

@@ -187,7 +187,7 @@ def extent(artist: Artist) -> Bbox:
 def make_legend(
     home: Axes | Figure, entries: Entries, title: str, size: float, **place: Any
 ) -> Legend:
-    letters = 36 if size > SMALL_TYPE else 30
+    letters = 30 if place["loc"] == "upper left" else 44
     look: dict[str, Any] = {"fontsize": size, "title_fontsize": size, "frameon": False}
     look |= {"handlelength": 2.6}
     look |= {"borderpad": 0.2, "columnspacing": 1.2, "handletextpad": 0.5, "labelspacing": 0.35}

@@ -105,7 +105,7 @@ def _baseline(frame: pd.DataFrame, cells: Sequence[Cell]) -> str:
         )
         return "the baseline cell"
     return ", ".join(
-        f"{words.key(key, cells, start=False)} {marks.as_text(value)}"
+        f"{words.key(key, cells, start=False)} = {marks.as_text(value)}"
         for key, value in settings.items()
     )
 

@@ -88,7 +88,10 @@ def seat(cells: Sequence[Cell], number: int) -> str:
 
 
 def side(cells: Sequence[Cell], number: int) -> str:
-    return seat(cells, number) + "'s side" * all(cell.tables > 1 for cell in cells)
+    if not all(cell.tables > 1 for cell in cells):
+        return seat(cells, number)
+    own, other = _constant(cells, number), _constant(cells, 1 - number)
+    return f"{short(own, 40) if own and own != other else seat(cells, number)}'s side"
 
 
 def value(cells: Sequence[Cell], name: str, given: Any) -> Any:
