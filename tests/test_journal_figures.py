@@ -14,7 +14,9 @@ from matplotlib.figure import Figure
 import ginsim as gs
 from ginsim import plots
 from ginsim.plots import words
+from ginsim.results.display import plus_minus
 from ginsim.results.metrics import Metric
+from ginsim.results.statistics import Estimate
 
 mpl.use("agg")
 pytestmark = pytest.mark.filterwarnings("error")
@@ -155,6 +157,8 @@ def test_no_share_in_a_cell_passes_its_bounds():
     plots.marks.heat_map(ax, frame, [0], [0, 1, 2], scale="", share=True)
     assert ["±" in text.get_text() for text in ax.texts] == [False, True, False]
     assert "0.2–7.0" in ax.texts[0].get_text()
+    assert plus_minus(Estimate(0.99, 0.93, 0.998, 99), share=True) == "99.0 (93.0 to 99.8)"
+    assert plus_minus(Estimate(0.01, -0.04, 0.06, 99), share=True).startswith("1.0 ±5")  # a gap
 
 
 @pytest.mark.parametrize("name", ["within_1", "laid2", "margin_of_error", "separate_share"])

@@ -4,6 +4,7 @@ Each takes DataFrames with `mean`, `low` and `high`, whose index gives the place
 """
 
 import math
+import re
 from collections.abc import Sequence
 from functools import partial
 from numbers import Real
@@ -313,11 +314,6 @@ def heat_map(
 
 
 def _in_a_cell(estimate: Estimate, share: bool, like: Estimate) -> tuple[str, str]:
-    """The mean and its ±; or the interval's ends, where a share's ± would pass 0 or 100%."""
+    """The two parts of `plus_minus`, as short as they can be."""
     mean, _, reach = plus_minus(estimate, share, like).partition(" ")
-    bounded = share and estimate.low >= 0 and reach.startswith("±")
-    if bounded and float(reach[1:]) > min(float(mean), 100 - float(mean)):
-        digits = len(mean.partition(".")[2])
-        reach = f"{100 * estimate.low:.{digits}f}–{100 * estimate.high:.{digits}f}"
-        reach = reach.replace(f"–{100:.{digits}f}", "–100")
-    return mean, reach
+    return mean, re.sub(r"–100\.0+$", "–100", reach.strip("()").replace(" to ", "–"))

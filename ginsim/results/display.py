@@ -109,10 +109,19 @@ def with_interval(estimate: Estimate, share: bool = False) -> tuple[str, str]:
 
 
 def plus_minus(estimate: Estimate, share: bool = False, like: Estimate | None = None) -> str:
-    """The compact form, with the interval's longer arm; to the decimal places of `like`."""
+    """The compact form, with the interval's longer arm; to the decimal places of `like`.
+
+    A share whose ± would pass 0 or 100% has the interval's ends instead.
+    """
     if math.isnan(estimate.mean):
         return "none"
     scale = 100 if share else 1
     digits = min(_digits(like or estimate, scale), 2)
     reach = math.ceil(estimate.half_width * scale * 10**digits) / 10**digits
-    return f"{estimate.mean * scale:z.{digits}f} ±{reach:.{digits}f}"
+    mean, low, high = (
+        f"{part * scale:z.{digits}f}" for part in (estimate.mean, estimate.low, estimate.high)
+    )
+    room = round(min(float(mean), 100 - float(mean)), digits)
+    if share and estimate.low >= 0 and reach > room and estimate.high <= 1:
+        return f"{mean} ({low} to {high})"
+    return f"{mean} ±{reach:.{digits}f}"

@@ -44,7 +44,8 @@ def _joined(pieces: Iterable[str]) -> Markup:
 
 def card_html(card: Cards, mark: str = "") -> Markup:
     """One card. A `mark`, such as "drawn", raises it, and is read out after its name."""
-    rank, suit = text = hand_text(notation.card(card))
+    text = hand_text(notation.card(card))
+    rank, suit = text[0], text[1]
     symbol, suit_name = _SUITS[suit]
     name = f"{_RANKS.get(rank, rank)} of {suit_name}" + (f", {mark}" if mark else "")
     look = "gs-card" + " gs-red" * (suit in "DH") + " gs-marked" * bool(mark)
