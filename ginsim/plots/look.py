@@ -222,6 +222,10 @@ def label(ax: Axes, title: str, note: str = "", x: str = "", y: str = "") -> Non
     x, y : str, optional
         The names of the axes.
 
+    Returns
+    -------
+    None
+
     Examples
     --------
     >>> from matplotlib.figure import Figure
@@ -262,6 +266,10 @@ def legend(ax: Axes, entries: Entries, title: str = "") -> None:
     entries : list of (artist, str)
         What was drawn, and its name.
     title : str, optional
+
+    Returns
+    -------
+    None
 
     Examples
     --------

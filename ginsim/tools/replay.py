@@ -35,7 +35,19 @@ _SETTING = re.compile(r"(\w+)=(.*?)(?=,\w+=|$)")  # in a strategy's label
 
 
 class Replay:
-    """`lines` are the round's in a history: one a table, then the game's if the round ended it."""
+    """One round, from `replay`. It prints as text, and shows as cards in a notebook.
+
+    Attributes
+    ----------
+    lines : list of dict
+        The round's in a history: one a table, then the game's if the round ended it.
+    text : str
+
+    Examples
+    --------
+    >>> gs.replay(gs.simulate(rounds=5, seed=1), 3).lines[0]["round"]
+    3
+    """
 
     def __init__(self, rules: Rules, header: Line, lines: list[Line]) -> None:
         self.rules, self.lines = rules, lines
@@ -109,10 +121,27 @@ def replay(
 ) -> Replay:
     """Shows a round of a history file, a stored run's folder, or a result.
 
-    round: as in the `round` column, from 0.
-    cell: which cell of a sweep, or pairing of a tournament, as in the `cell` column.
-    strategies: any that were made in a notebook, or whose files have moved, in any order.
-    assume_unchanged: play a strategy that has changed, or may have. Its stored row must agree.
+    Parameters
+    ----------
+    source : str, path or Result
+    round : int, optional
+        As in the `round` column, from 0.
+    cell : int, optional
+        Which cell of a sweep, or pairing of a tournament, as in the `cell` column.
+    strategies : strategy or list, optional
+        Any that were made in a notebook, or whose files have moved, in any order.
+    assume_unchanged : bool, optional
+        Play a strategy that has changed, or may have. Its stored row must agree.
+
+    Returns
+    -------
+    Replay
+
+    Examples
+    --------
+    >>> run = gs.simulate(["greedy", "simple"], rounds=5, seed=1)
+    >>> print(gs.replay(run, 3).text.splitlines()[0])
+    greedy vs simple under gin, seed 1
     """
     number = values.whole("round", round, 0, 2**62)
     assumed = values.switch("assume_unchanged", assume_unchanged)
