@@ -1,5 +1,6 @@
 """Any helper over arrays from Python, as one compiled loop with numpy's broadcasting."""
 
+import bisect
 import functools
 import inspect
 from collections.abc import Callable, Sequence
@@ -15,9 +16,8 @@ from ginsim.sense.arguments import NUMBERS, plain
 
 _CHUNK = 1 << 15  # places to a call: copies then stay in the CPU's cache, and Ctrl-C is heard
 _LOOP = """
-def {name}_over_arrays(answers, reached, {parameters}):
+def {name}_over_arrays(answers, {parameters}):
     for place in range(len(answers)):
-        reached[0] = place
         answers[place] = function({elements})
 """
 
@@ -49,17 +49,30 @@ class OverArrays:
         arrays = {name: self._integers(name, each) for name, each in given.items()}
         shape = self._shape_of(list(arrays.values()))
         columns = {name: np.broadcast_to(each, shape).reshape(-1) for name, each in arrays.items()}
-        answers, reached = np.empty(shape, self._answer), np.zeros(1, np.int64)
+        answers = np.empty(shape, self._answer)
         for start in range(0, answers.size, _CHUNK):
             part = slice(start, start + _CHUNK)
-            chunks = [_as_chunk(column[part]) for column in columns.values()]
+            room = answers.reshape(-1)[part]
+            chunks = [*view, *(_as_chunk(column[part]) for column in columns.values())]
             try:
-                self._loop(answers.reshape(-1)[part], reached, *view, *chunks)
+                self._loop(room, *chunks)
             except ValueError as error:
-                place = start + int(reached[0])
+                place = start + self._first_refused(room, chunks)
                 held = ", ".join(f"{name}={column[place]}" for name, column in columns.items())
                 raise self._refusal(f"{error}", place, shape, f", where {held}") from None
         return answers
+
+    def _first_refused(self, room: Array, chunks: list[Any]) -> int:
+        """Found afterwards, so that the loop need not note its place."""
+
+        def fails_by(place: int) -> bool:
+            try:
+                self._loop(room[: place + 1], *chunks)
+            except ValueError:
+                return True
+            return False
+
+        return bisect.bisect_left(range(len(room)), True, key=fails_by)
 
     def _integers(self, name: str, given: Any) -> Array:
         if getattr(given, "ndim", 0):
