@@ -3,7 +3,7 @@
 import functools
 import numbers
 from collections.abc import Iterable, Sequence
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from ginsim.core.masks import DECK, MAX_HAND, SUIT
 from ginsim.inputs import values
@@ -12,6 +12,9 @@ from ginsim.inputs.spelling import CARD_NAMES as CARD_NAMES
 from ginsim.inputs.spelling import RANKS as RANKS
 from ginsim.inputs.spelling import SUITS as SUITS
 from ginsim.inputs.spelling import read_cards
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Cards = int | str | Iterable[int | str]
 
@@ -133,7 +136,7 @@ def upcard_text(given: Cards | None, for_the_limit: str) -> str:
 def hand_text(cards: int | str | list[Any] | tuple[Any, ...]) -> str: ...
 @overload
 def hand_text(cards: Any) -> Any: ...  # pandas objects, which have no types of their own
-def hand_text(cards: Any) -> Any:
+def hand_text(cards: Any) -> "str | pd.Series | pd.DataFrame":
     """The cards as text: a mask's by suit and then by rank, and a list's in its order.
 
     A pandas Series or DataFrame gives another, with a text for each of its values.
@@ -152,6 +155,7 @@ def hand_text(cards: Any) -> Any:
     --------
     >>> gs.hand_text(5)
     'AC 3C'
+    >>> import pandas as pd
     >>> gs.hand_text(pd.Series([5, 2])).tolist()
     ['AC 3C', '2C']
     """

@@ -85,6 +85,7 @@ def value(cards: int) -> int:
     --------
     >>> gs.value("AS 2S KD")
     13
+    >>> import numpy as np
     >>> gs.value(np.array(["AS 2S", "KD"])).tolist()
     [3, 10]
     """

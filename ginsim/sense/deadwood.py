@@ -45,7 +45,7 @@ _over_arrays = OverArrays(_of_hand, "deadwood")
 def deadwood(cards: One) -> int: ...  # type: ignore[overload-overlap]
 @typing.overload
 def deadwood(cards: ArrayLike) -> NDArray[np.int64]: ...
-def deadwood(cards: Any) -> Any:
+def deadwood(cards: Any) -> int | NDArray[np.int64]:
     """The least deadwood of up to 11 cards, none dropped: of a mask, text, or an array of masks.
 
     Parameters
@@ -62,6 +62,7 @@ def deadwood(cards: Any) -> Any:
     --------
     >>> gs.deadwood("AS 2S 3S KD")
     10
+    >>> import numpy as np
     >>> gs.deadwood(np.array(["AS 2S 3S", "KD 4C"])).tolist()
     [0, 14]
     """
