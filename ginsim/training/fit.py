@@ -3,7 +3,7 @@
 import numpy as np
 
 from ginsim.engine.state import DECISIONS, DISCARD, KNOCK, TAKE, Array, Record
-from ginsim.strategies.judgement.features import EXTRAS_AT, HAND_AT, KNOCK_END, TAKE_END
+from ginsim.strategies.judgement.layout import EXTRAS_AT, HAND, KNOCK_END, TAKE_END, TAKING
 from ginsim.strategies.judgement.network import NETWORK, UNITS, WEIGHT_COUNT
 from ginsim.training.samples import MOVES
 
@@ -17,7 +17,11 @@ def plain_weights() -> Array:
     """Networks that play as `simple` does, to draw the first samples with."""
     weights = np.zeros(WEIGHT_COUNT, np.float32)
     # The one feature that each reads, its weight, and a bias that keeps it positive.
-    paths = {TAKE: (TAKE_END - 3, 4, 0), DISCARD: (HAND_AT, -0.2, 25), KNOCK: (HAND_AT + 2, 2, 0)}
+    paths = {
+        TAKE: (TAKING.melds, 4, 0),
+        DISCARD: (HAND.deadwood, -0.2, 25),
+        KNOCK: (HAND.can_knock, 2, 0),
+    }
     for question, network in enumerate(weights.view(NETWORK)):
         feature, weight, bias = paths[question]
         network["first"][feature, 0], network["first_bias"][0] = weight, bias

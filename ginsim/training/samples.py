@@ -19,6 +19,7 @@ from ginsim.inputs.rules import Rules
 from ginsim.strategies.judgement import moves
 from ginsim.strategies.judgement.network import ROW, blank_row
 from ginsim.strategies.lookahead import rollouts
+from ginsim.strategies.lookahead.memo import ENTRY, forget
 
 MOVES = 3  # compared at a discard
 SAMPLE = np.dtype(
@@ -36,6 +37,7 @@ SAMPLER = np.dtype(
     [
         *((name, np.int64) for name in ("spare", "filled", "stream")),  # `spare` is an address
         ("manners", rollouts.MANNER, MAX_PLAYERS),
+        ("memo", ENTRY, 256),
     ],
     align=True,
 )
@@ -62,7 +64,7 @@ def _worth_trying(sampler: Record, gap: float) -> bool:
 def _worth(view: View, sampler: Record, move: int) -> float:
     table, spare, me = table_of(view), table_at(sampler.spare), seat_of(view).player
     copy_table(table, spare)
-    rollouts.play_out(table, spare, sampler.manners, move, rollouts.UNORDERED)
+    rollouts.play_out(table, spare, sampler.manners, sampler.memo[:], move, rollouts.UNORDERED)
     return rollouts.chance_after(spare, me) / rollouts.chance_a_point(table, me)
 
 
@@ -75,6 +77,7 @@ def _sample_discards(view: View, sampler: Record, sample: Record, weights: int) 
     most, second = -moves.CERTAIN, -moves.CERTAIN
     for place in range(count(cards)):
         second, most = max(second, min(most, worths[place])), max(most, worths[place])
+        # Gumbel noise, so that the moves tried are a sample that favours the better ones.
         worths[place] -= 0.7 * math.log(1e-12 - math.log(_chance(sampler) + 1e-300))
     if not _worth_trying(sampler, most - second):
         return best
@@ -102,7 +105,7 @@ def _ask_and_sample(view: View, question: int, sampler: Record, sample: Record) 
     manner = sampler.manners[seat_of(view).player]
     weights = manner.weights
     if not weights:
-        return rollouts.answer_in(manner, view, question)
+        return rollouts.answer_for_deadwood(manner, view, question)
     sample.question = question
     if question == DISCARD:
         return _sample_discards(view, sampler, sample, weights)
@@ -111,7 +114,8 @@ def _ask_and_sample(view: View, question: int, sampler: Record, sample: Record) 
         gap = moves.take_worth(view, weights, row)
     else:
         gap = moves.knock_worth(view, weights, row)
-    if abs(gap) < moves.CERTAIN and _worth_trying(sampler, gap / (2 + question)):
+    leeway = 2 if question == TAKE else 4  # these gaps run wider than those between discards
+    if abs(gap) < moves.CERTAIN and _worth_trying(sampler, gap / leeway):
         for index in range(ROW):
             sample.rows[0, index] = row[index]
         sample.worth[0] = _worth(view, sampler, 1) - _worth(view, sampler, 0)
@@ -125,6 +129,7 @@ def _fill(
     while sampler.filled < wanted:
         sampler.stream = key = branch(sampler.stream, 0)
         table.dealer = random_below(branch(key, 10), table.rules.players)
+        forget(sampler.memo[:])
         seat_players(table)
         deal(table, branch(key, 11), DECK)
         opening = _chance(sampler) < 0.25

@@ -1,18 +1,26 @@
-"""Short vectors of floats held in registers, for compiled code only.
+"""Short vectors of numbers held in registers, for compiled code only.
 
-They take `+` and `*`. Nothing is fused or reordered, so every CPU gives the same bits.
+Floats take `+` and `*`. Nothing is fused or reordered, so every CPU gives the same bits. Integers
+take the operators that int64 does, but for division, and `min` and `max`; a comparison gives 1 or
+0 in each lane. So a function of shifts and masks serves lanes unchanged. A plain number on either
+side stands for itself in every lane.
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numba.np.arrayobj import populate_array
 
 from ginsim.core.compiler.bits import I64
+
+# How many int64 are worth putting in lanes. Without a vector popcount, plain registers are faster.
+WORDS = 8 if "+avx512vpopcntdq" in cpu_target.target_context.codegen().magic_tuple()[2] else 1
 
 
 class Lanes(types.Type):
@@ -59,16 +67,6 @@ def store(typing: Any, array: Any, offset: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def spread(typing: Any, value: Any, like: Any) -> Any:
-    """One number in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _spread(builder, context.get_value_type(like), args[0])
-
-    return like(like.dtype, like), emit
-
-
-@intrinsic
 def positive_part(typing: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         zero = args[0].type(None)
@@ -103,6 +101,7 @@ def room_on_stack(size: int) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             array = context.make_array(kind)(context, builder)
             data = cgutils.alloca_once(builder, context.get_data_type(kind.dtype), size=size)
+            data.align = 64  # a line of the CPU's cache, and the widest vector
             populate_array(array, data, [I64(size)], [I64(4)], I64(4), meminfo=None)
             return array._getvalue()
 
@@ -111,19 +110,113 @@ def room_on_stack(size: int) -> Any:
     return room
 
 
-def _define(operation: Any, instruction: str) -> None:
-    @intrinsic
-    def apply(typing: Any, left: Any, right: Any) -> Any:
-        return left(left, left), lambda _, builder, __, args: getattr(builder, instruction)(*args)
+@intrinsic
+def lane_numbers(typing: Any) -> Any:
+    """0, 1, 2 and so on, in WORDS lanes."""
+    return Lanes(types.int64, WORDS)(), lambda *_: ir.VectorType(I64, WORDS)(list(range(WORDS)))
 
-    @overload(operation, strict=False, jit_options={"forceinline": True})
-    def choose(left: Any, right: Any) -> Any:
-        if not isinstance(left, Lanes):
+
+@intrinsic
+def lane(typing: Any, lanes: Any, number: Any) -> Any:
+    return lanes.dtype(lanes, types.int64), lambda _, builder, __, a: builder.extract_element(*a)
+
+
+@intrinsic
+def lanes_set(typing: Any, lanes: Any) -> Any:
+    """A bit for each lane that is not zero."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flags = builder.icmp_signed("!=", args[0], args[0].type(None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(lanes.width)), I64)
+
+    return types.int64(lanes), emit
+
+
+@intrinsic
+def as_floats(typing: Any, lanes: Any) -> Any:
+    floats = Lanes(types.float32, lanes.width)
+    return floats(lanes), lambda c, builder, _, a: builder.sitofp(a[0], c.get_value_type(floats))
+
+
+def _count_bits(builder: Any, name: str, vector: Any, *flags: Any) -> Any:
+    kind = ir.FunctionType(vector.type, [each.type for each in (vector, *flags)])
+    name = f"llvm.{name}.v{vector.type.count}i64"
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, name), [vector, *flags]
+    )
+
+
+@intrinsic
+def popcounts(typing: Any, lanes: Any) -> Any:
+    return lanes(lanes), lambda _, builder, __, args: _count_bits(builder, "ctpop", args[0])
+
+
+@intrinsic
+def bit_lengths(typing: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        zeros = _count_bits(builder, "ctlz", args[0], cgutils.false_bit)
+        return builder.sub(zeros.type([64] * lanes.width), zeros)
+
+    return lanes(lanes), emit
+
+
+def _define(operation: Any, on_integers: Callable[..., Any], on_floats: Any = None) -> None:
+    """An operation of two operands, from what emits its instructions."""
+
+    def result(left: Any, right: Any) -> Any:
+        lanes, other = (left, right) if isinstance(left, Lanes) else (right, left)
+        if not isinstance(lanes, Lanes):
             return None
-        if isinstance(right, Lanes):
-            return lambda left, right: apply(left, right)
-        return lambda left, right: apply(left, spread(right, left))
+        if isinstance(lanes.dtype, types.Float):
+            return lanes if on_floats and (other == lanes or other in types.real_domain) else None
+        return lanes if other == lanes or isinstance(other, types.Integer) else None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = signature.return_type
+        vector = context.get_value_type(lanes)
+        operands = [
+            value
+            if kind == lanes
+            else _spread(builder, vector, context.cast(builder, value, kind, lanes.dtype))
+            for value, kind in zip(args, signature.args, strict=True)
+        ]
+        return (on_floats if isinstance(lanes.dtype, types.Float) else on_integers)(
+            builder, *operands
+        )
+
+    in_place = getattr(operator, f"i{operation.__name__.rstrip('_')}", None)
+    for each in filter(None, (operation, in_place)):
+        type_callable(each)(lambda _: result)
+    for kinds in ((Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)):
+        lower_builtin(operation, *kinds)(emit)
 
 
-_define(operator.add, "fadd")
-_define(operator.mul, "fmul")
+def _define_unary(operation: Any, emit: Callable[..., Any]) -> None:
+    type_callable(operation)(lambda _: lambda lanes: lanes if isinstance(lanes, Lanes) else None)
+    lower_builtin(operation, Lanes)(lambda _, builder, __, args: emit(builder, args[0]))
+
+
+def _comparison(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.zext(builder.icmp_signed(sign, a, b), a.type)
+
+
+def _extreme(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(builder.icmp_signed(sign, a, b), a, b)
+
+
+_define(operator.add, ir.IRBuilder.add, ir.IRBuilder.fadd)
+_define(operator.mul, ir.IRBuilder.mul, ir.IRBuilder.fmul)
+_define(operator.sub, ir.IRBuilder.sub)
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.or_, ir.IRBuilder.or_)
+_define(operator.xor, ir.IRBuilder.xor)
+_define(operator.lshift, ir.IRBuilder.shl)
+_define(operator.rshift, ir.IRBuilder.ashr)
+_define(operator.eq, _comparison("=="))
+_define(operator.ne, _comparison("!="))
+_define(operator.le, _comparison("<="))
+_define(operator.gt, _comparison(">"))
+_define(min, _extreme("<"))
+_define(max, _extreme(">"))
+_define_unary(operator.neg, lambda builder, lanes: builder.sub(lanes.type(None), lanes))
+_define_unary(operator.invert, ir.IRBuilder.not_)

@@ -1,27 +1,46 @@
 """The worth of each move, in points. `weights` is the address of the three networks.
 
-Each function leaves its last move's features in `row`, which is how training reads them.
+A function that is given a `row` leaves its last move's features there, for training to read.
 """
 
+import numpy as np
+
 from ginsim.core.cards import count, highest_value, in_runs, in_sets, neighbours, same_rank
-from ginsim.core.compiler.calls import record_at
-from ginsim.core.compiler.jit import kernel, outlined
+from ginsim.core.compiler.bits import nth_bit
+from ginsim.core.compiler.calls import either, record_at
+from ginsim.core.compiler.jit import internal, kernel, outlined
+from ginsim.core.compiler.lanes import WORDS
 from ginsim.core.melds import least_after_discard, loose_cards
 from ginsim.engine.state import DISCARD, KNOCK, TAKE, Array
 from ginsim.engine.view import View
 from ginsim.sense.hand import in_melds, melding_cards
 from ginsim.strategies.judgement import features
-from ginsim.strategies.judgement.features import EXTRAS_AT, HAND_AT, KNOCK_END, TAKE_END
+from ginsim.strategies.judgement.features import Reading
+from ginsim.strategies.judgement.layout import (
+    EXTRAS_AT,
+    HAND,
+    HAND_AT,
+    HAND_SIZE,
+    KNOCK_END,
+    TAKE_END,
+)
 from ginsim.strategies.judgement.network import (
     NETWORK,
     WEIGHT_COUNT,
     blank_row,
     first_sums,
     output,
-    weigh,
+    outputs,
+)
+from ginsim.strategies.judgement.prospects import (
+    blank_slate,
+    describe_discards,
+    describe_next,
+    place_on_slate,
 )
 
 CERTAIN = 1000.0  # the worth of a move that needs no thought
+UNDECIDED = -1
 
 
 @kernel
@@ -31,27 +50,58 @@ def address_of_weights(weights: Array) -> int:
     return int(weights.ctypes.data)
 
 
-@outlined
-def take_worth(view: View, weights: int, row: Array) -> float:
-    """Of taking the upcard, over drawing."""
+@internal
+def _copy_column(slate: Array, column: int, size: int, row: Array, at: int) -> None:
+    for line in range(size):
+        row[np.uint64(at + line)] = slate[np.uint64(place_on_slate(HAND_AT + line, column))]
+
+
+@internal
+def obvious_take(view: View) -> float:
+    """CERTAIN to take or its negative to draw, or else 0: the network must be asked."""
     hand, top = view.hand, view.top
-    after, discards = least_after_discard(hand | top, hand)
+    after = least_after_discard(hand | top, hand)[0]
     if after >= view.deadwood:
         return -CERTAIN
     if after == 0:
         return CERTAIN
     slight = view.deadwood - after < 5 and after > view.knock_limit + 10
-    if slight and not in_melds(hand | top) & top:
-        return -CERTAIN
+    return -CERTAIN if slight and not in_melds(hand | top) & top else 0.0
+
+
+@outlined
+def weigh_take(view: View, weights: int, row: Array) -> float:
+    """The network's word on a take that is not obvious."""
+    hand, top = view.hand, view.top
+    after, discards = least_after_discard(hand | top, hand)
     # Of equal discards, one with no partner in the hand if there is one.
     lonely = discards & ~neighbours(hand | top) & ~same_rank(melding_cards(hand | top)) or discards
     card = lonely & -lonely
-    seen = features.read_table(view, row)
-    features.describe_hand(hand ^ top ^ card, seen, row, HAND_AT)
-    features.describe_card(card, seen, row)
-    features.describe_take(view, after, seen, row)
+    # The hand held now is the one that throwing the top card back would leave.
+    slate = blank_slate()
+    describe_discards(hand | top, card | top, features.read_table(view, row), slate)
+    _copy_column(slate, int(card > top), EXTRAS_AT - HAND_AT, row, HAND_AT)
+    _copy_column(slate, int(top > card), HAND_SIZE, row, EXTRAS_AT)
+    features.describe_take(view, after, row)
     network = record_at(weights, TAKE, NETWORK)
     return output(network, first_sums(network, row, TAKE_END), row)
+
+
+@kernel
+def take_worth(view: View, weights: int, row: Array) -> float:
+    """Of taking the upcard, over drawing."""
+    return obvious_take(view) or weigh_take(view, weights, row)
+
+
+@outlined
+def _weigh_knock(
+    hand: int, seen: Reading, weights: int, row: Array, slate: Array, column: int
+) -> float:
+    """The row has the TABLE features, and the slate's column the hand and its discard."""
+    _copy_column(slate, column, EXTRAS_AT - HAND_AT, row, HAND_AT)
+    features.describe_knock(hand, seen, row)
+    network = record_at(weights, KNOCK, NETWORK)
+    return output(network, first_sums(network, row, KNOCK_END), row)
 
 
 @outlined
@@ -59,12 +109,9 @@ def knock_worth(view: View, weights: int, row: Array) -> float:
     """Of knocking, over playing on."""
     if view.deadwood == 0:
         return CERTAIN
-    seen = features.read_table(view, row)
-    features.describe_hand(view.hand, seen, row, HAND_AT)
-    features.describe_card(view.discard, seen, row)
-    features.describe_knock(view.hand, seen, row)
-    network = record_at(weights, KNOCK, NETWORK)
-    return output(network, first_sums(network, row, KNOCK_END), row)
+    seen, slate = features.read_table(view, row), blank_slate()
+    describe_discards(view.hand | view.discard, view.discard, seen, slate)
+    return _weigh_knock(view.hand, seen, weights, row, slate, 0)
 
 
 @kernel
@@ -75,31 +122,39 @@ def plausible_discards(view: View) -> int:
     hand = view.hand
     loose = loose_cards(hand, 0) | loose_cards(hand, in_sets(hand) & in_runs(hand))
     junk = loose & ~in_melds(loose | melding_cards(loose) & view.unseen) & view.allowed
+    # How many points lower a discard may be: less in a poor hand, any when only gin will do.
     reach = 3 if count(loose) > 5 else 6 if view.knock_limit > 3 else 10
     loose &= ~features.up_to(highest_value(junk) - reach)
     return loose & view.allowed | view.best_discards
 
 
 @outlined
+def _best_discard(
+    view: View, cards: int, weights: int, row: Array, slate: Array, worths: Array
+) -> tuple[int, Reading]:
+    hand, seen = view.hand, features.read_table(view, row)
+    network = record_at(weights, DISCARD, NETWORK)
+    shared, left, column = first_sums(network, row, HAND_AT), cards, 0
+    while left:  # by turns, so that the CPU weighs one vector's worth while it describes the next
+        left = describe_next(hand, left, seen, slate, column)
+        outputs(network, shared, slate, column, min(column + WORDS, count(cards)), worths)
+        column += WORDS
+    best, most = 0, -CERTAIN
+    for place in range(count(cards)):
+        worth = worths[np.uint64(place)]
+        best, most = either(worth > most, place, best), max(most, worth)
+    return nth_bit(cards, best), seen
+
+
+@kernel
 def weigh_discards(view: View, cards: int, weights: int, row: Array, worths: Array) -> int:
     """Writes the worth of each of the cards, lowest bit first, and returns the best card.
 
     Only the differences between them mean anything.
     """
-    seen = features.read_table(view, row)
-    network = record_at(weights, DISCARD, NETWORK)
-    shared = first_sums(network, row, HAND_AT)
-    best, most, place = cards & -cards, -CERTAIN, 0
-    while cards:
-        card = cards & -cards
-        cards ^= card
-        features.describe_hand(view.hand ^ card, seen, row, HAND_AT)
-        features.describe_card(card, seen, row)
-        worth = output(network, weigh(shared, network.first, row, HAND_AT, EXTRAS_AT, 0), row)
-        worths[place] = worth
-        place += 1
-        best = card if worth > most else best
-        most = max(most, worth)
+    slate = blank_slate()
+    best = _best_discard(view, cards, weights, row, slate, worths)[0]
+    _copy_column(slate, count(cards) - 1, EXTRAS_AT - HAND_AT, row, HAND_AT)
     return best
 
 
@@ -118,4 +173,18 @@ def choose_discard(view: View, weights: int) -> int:
     cards = plausible_discards(view)
     if count(cards) == 1:
         return cards
-    return weigh_discards(view, cards, weights, blank_row(), blank_row())
+    return _best_discard(view, cards, weights, blank_row(), blank_slate(), blank_row())[0]
+
+
+@internal
+def discard_and_knock(view: View, weights: int) -> tuple[int, int]:
+    """`choose_discard`, and whether to knock with it where the same features tell, or UNDECIDED."""
+    cards = plausible_discards(view)
+    if count(cards) == 1:
+        return cards, UNDECIDED
+    row, slate = blank_row(), blank_slate()
+    card, seen = _best_discard(view, cards, weights, row, slate, blank_row())
+    column = count(cards & card - 1)
+    if not 0 < slate[np.uint64(place_on_slate(HAND.deadwood, column))] <= view.knock_limit:
+        return card, UNDECIDED
+    return card, int(_weigh_knock(view.hand ^ card, seen, weights, row, slate, column) > 0)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ginsim.core.cards import count
+from ginsim.core.compiler.calls import copy_start, record_at
 from ginsim.core.compiler.jit import allocating, kernel
 from ginsim.core.rng import branch, random_below
 from ginsim.engine.state import MAX_PLAYERS, Array
@@ -12,12 +13,15 @@ from ginsim.engine.table import copy_table, size_of, table_at
 from ginsim.engine.view import View
 from ginsim.engine.view_type import seat_of, table_of
 from ginsim.strategies.judgement import moves
-from ginsim.strategies.judgement.network import blank_row
+from ginsim.strategies.judgement.network import NETWORK, WEIGHT_COUNT, blank_row
 from ginsim.strategies.lookahead import rollouts
+from ginsim.strategies.lookahead.memo import ENTRY
 from ginsim.strategies.lookahead.worlds import guess_hands, set_world
 
 _PARTICLES_A_WORLD = 8
 _WORLDS_A_LAP = 16
+_ANSWERS_A_WORLD, _MOST_ANSWERS = 16, 512  # in a memo, which should fit the CPU's cache
+_LINE = 64  # bytes
 _TYPICAL_VARIANCE = 150.0  # of the difference between two moves in one world, in points
 _SURE = 1.4  # standard deviations behind at which a move is dropped
 
@@ -31,6 +35,21 @@ def _spare_tables(view: View) -> Array:
     room = np.empty((2, size_of(table_of(view)) // 8), np.int64)
     copy_table(table_of(view), table_at(room[1].ctypes.data))
     return room
+
+
+@allocating
+def _new_memo(worlds: int) -> Array:
+    return np.zeros(min(_ANSWERS_A_WORLD * (1 + worlds), _MOST_ANSWERS), ENTRY)
+
+
+@allocating
+def _aligned(weights: int) -> Array:
+    """A copy in which no vector straddles two lines of the CPU's cache, which slows its loads."""
+    room = np.empty(WEIGHT_COUNT + _LINE // 4, np.float32)
+    copy = room[-np.int64(room.ctypes.data) % _LINE // 4 :][:WEIGHT_COUNT]
+    networks = record_at(weights, 0, NETWORK), record_at(copy.ctypes.data, 0, NETWORK)
+    copy_start(networks[0], networks[1], 4 * WEIGHT_COUNT)
+    return copy
 
 
 @allocating
@@ -56,14 +75,15 @@ def race(
     particles = guess_hands(view, _PARTICLES_A_WORLD * effort, careful_share, key)
     room, manners = _spare_tables(view), np.empty(MAX_PLAYERS, rollouts.MANNER)
     scale = rollouts.chance_a_point(table_of(view), me)
-    results = np.zeros((len(options), effort))
+    results, memo = np.zeros((len(options), effort)), _new_memo(effort)
+    networks = _aligned(weights)
     for played in range(1, effort + 1):
-        key = branch(key, -1 - played)
+        key, weights = branch(key, -1 - played), moves.address_of_weights(networks)
         world, spare = table_at(room[0].ctypes.data), table_at(room[1].ctypes.data)
         set_world(view, particles[random_below(key, len(particles))], weights, key, world, manners)
         for option in range(len(options)):
             if running[option]:
-                rollouts.play_out(world, spare, manners, options[option], rollouts.UNORDERED)
+                rollouts.play_out(world, spare, manners, memo, options[option], rollouts.UNORDERED)
                 results[option, played - 1] = rollouts.chance_after(spare, me) / scale
         if played % _WORLDS_A_LAP == 0 or played == effort:
             leader = _judge_lap(results, played, priors, doubt, running, leader)
@@ -122,12 +142,12 @@ def mean_points(view: View, options: Array, weights: int, worlds: int, key: int)
     me = seat_of(view).player
     particles = guess_hands(view, 4 * _PARTICLES_A_WORLD * worlds, 0.5, key)
     room, manners = _spare_tables(view), np.empty(MAX_PLAYERS, rollouts.MANNER)
-    points = np.zeros(len(options))
+    points, memo = np.zeros(len(options)), _new_memo(worlds)
     for played in range(worlds):
         key = branch(key, -1 - played)
         world, spare = table_at(room[0].ctypes.data), table_at(room[1].ctypes.data)
         set_world(view, particles[random_below(key, len(particles))], weights, key, world, manners)
         for option in range(len(options)):
-            rollouts.play_out(world, spare, manners, options[option, 0], options[option, 1])
+            rollouts.play_out(world, spare, manners, memo, options[option, 0], options[option, 1])
             points[option] += rollouts.points_for(spare, me) / worlds
     return points

@@ -7,18 +7,20 @@ import numpy as np
 from ginsim.core.cards import completes_meld
 from ginsim.core.compiler.jit import internal, outlined
 from ginsim.core.melds import least_after_discard
-from ginsim.engine.state import DISCARD, KNOCK, KNOCKING, NOBODY, PARTNERS, Array, Record
+from ginsim.engine.state import DISCARD, KNOCK, KNOCKING, NOBODY, PARTNERS, TAKE, Array, Record
 from ginsim.engine.steps import apply, is_asking, question
 from ginsim.engine.table import copy_play, mover_of, seat_at
 from ginsim.engine.view import View
 from ginsim.engine.view_type import view_of
-from ginsim.strategies.judgement.moves import choose_discard, judge_knock, judge_take
+from ginsim.strategies.judgement import moves
+from ginsim.strategies.judgement.network import blank_row
+from ginsim.strategies.lookahead.memo import entry_for, holds, key_of, remember
 
 # How a player plays out: as `expert`, with the weights at an address; or else for the least
 # deadwood, taking a card that gains so much and knocking at so little.
 MANNER = np.dtype([(name, np.int64) for name in ("weights", "take_gain", "knock_at")], align=True)
 ONLY_MELDS = 100  # a `take_gain`: as `simple` takes
-UNORDERED = -1
+UNORDERED = moves.UNDECIDED
 
 
 @internal
@@ -33,14 +35,31 @@ def play_for_deadwood(manner: Record, take_gain: int, knock_at: int) -> None:
 
 
 @internal
-def answer_in(manner: Record, view: View, asked: int) -> int:
-    weights = manner.weights
-    if asked == DISCARD:
-        return choose_discard(view, weights) if weights else view.pick(view.best_discards)
+def _answer_as_expert(view: View, asked: int, weights: int, memo: Array) -> tuple[int, int]:
+    """The move, and perhaps the answer about knocking that follows it."""
     if asked == KNOCK:
-        return int(judge_knock(view, weights) > 0 if weights else view.deadwood <= manner.knock_at)
-    if weights:
-        return int(judge_take(view, weights) > 0)
+        return int(moves.judge_knock(view, weights) > 0), UNORDERED
+    worth = moves.obvious_take(view) if asked == TAKE else 0.0
+    if worth:
+        return int(worth > 0), UNORDERED
+    key = key_of(view, asked)
+    entry = entry_for(memo, key)
+    if holds(entry, key):
+        return entry.move, entry.knock
+    if asked == TAKE:
+        move, knock = int(moves.weigh_take(view, weights, blank_row()) > 0), UNORDERED
+    else:
+        move, knock = moves.discard_and_knock(view, weights)
+    remember(entry, key, move, knock)
+    return move, knock
+
+
+@internal
+def answer_for_deadwood(manner: Record, view: View, asked: int) -> int:
+    if asked == DISCARD:
+        return view.pick(view.best_discards)
+    if asked == KNOCK:
+        return int(view.deadwood <= manner.knock_at)
     if manner.take_gain == ONLY_MELDS:
         return int(completes_meld(view.top, view.hand))
     after = least_after_discard(view.hand | view.top, view.hand)[0]
@@ -48,22 +67,26 @@ def answer_in(manner: Record, view: View, asked: int) -> int:
 
 
 @outlined
-def play_out(world: Record, spare: Record, manners: Array, move: int, knock: int) -> None:
+def play_out(
+    world: Record, spare: Record, manners: Array, memo: Array, move: int, knock: int
+) -> None:
     """Gives `move` as the answer that `world` waits for, and plays on, all on the spare table.
 
     If the move is a discard that allows a knock, `knock` is that answer too, or UNORDERED. The
-    spare table must hold the world's log.
+    spare table must hold the world's log, and the memo only answers from this round.
     """
     copy_play(world, spare)
     while True:
         apply(spare, move)
         if not is_asking(spare):
             return
+        manner, view = manners[np.uint64(spare.mover)], view_of(spare, mover_of(spare))
         if knock != UNORDERED and spare.phase == KNOCKING:
-            move = knock
+            move, knock = knock, UNORDERED
+        elif manner.weights:
+            move, knock = _answer_as_expert(view, question(spare), manner.weights, memo)
         else:
-            move = answer_in(manners[spare.mover], view_of(spare, mover_of(spare)), question(spare))
-        knock = UNORDERED
+            move, knock = answer_for_deadwood(manner, view, question(spare)), UNORDERED
 
 
 @internal
@@ -84,6 +107,7 @@ def _chance_to_win(table: Record, me: int, winner: int, points: int) -> float:
         their_need = target - seat_at(table, player).score - points * (winner == player)
         if min(need, their_need) <= 0:
             return 1.0 if need <= 0 else 0.0
+        # The normal curve as a logistic (hence 1.7). Its variance grows with the way to go.
         spread = math.sqrt(31 * (need + their_need + 20))
         odds_against += math.exp(-1.7 * ((their_need - need) / spread + spread / 300))
     return 1 / (1 + odds_against)

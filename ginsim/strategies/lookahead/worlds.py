@@ -80,6 +80,7 @@ def _undo_turn(view: View, player: int, turn: int, particles: Array, odds: Array
     card, taken = table.log[turn], view.taken_on(turn)
     offered = table.log[turn - 1] if turn else view.upcard
     shown = _openly_held(view, player, turn)
+    last_after, last_careful, of_ending = 0, 0, 0.0
     for index in range(len(particles)):
         after, careful = particles[index, THEN + player], particles[index, CAREFUL]
         hand = after | card
@@ -87,11 +88,11 @@ def _undo_turn(view: View, player: int, turn: int, particles: Array, odds: Array
         before = hand & ~(taken or random_card(key, hand & ~shown or hand))
         # Held to its size where the past does not add up, as after a reshuffle.
         particles[index, THEN + player] = before if count(before) == count(after) else after
-        odds[index] = (
-            _chance_of_playing_on(after, view.knock_limit, careful)
-            * _chance_of_discard(hand, hand & ~taken, card, view.pile, careful)
-            * _chance_of_draw(before, offered, taken, careful)
-        )
+        if (after ^ last_after) | (careful ^ last_careful):  # a particle's copies lie together
+            last_after, last_careful = after, careful
+            of_ending = _chance_of_playing_on(after, view.knock_limit, careful)
+            of_ending *= _chance_of_discard(hand, hand & ~taken, card, view.pile, careful)
+        odds[index] = of_ending * _chance_of_draw(before, offered, taken, careful)
 
 
 @outlined
