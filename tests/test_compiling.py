@@ -6,13 +6,16 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import processes
 import pytest
 import released
 
 import ginsim as gs
 from ginsim.authoring.lookup import built_in_names
+from ginsim.core.compiler import cache
 from ginsim.engine.state import BEHAVIOUR_VERSION
 from ginsim.inputs.rules import PRESETS
 
@@ -70,23 +73,23 @@ def test_the_specialised_loop_plays_as_the_general_one(preset, players):
 
 
 @pytest.mark.parametrize("name", built_in_names())
-def test_tables_abreast_play_as_one_table_does(name):
-    """The pinned checksums are of traced runs, which play one table."""
+def test_the_fast_loop_plays_as_the_traced_one(name):
+    """The pinned checksums are of traced runs."""
     text, games = ("search:effort=2", 2) if name == "search" else (name, 70)
     for preset, (players, table) in zip(itertools.cycle(PRESETS), released.TABLES * 2):
         rules = gs.Rules.preset(preset, players=players, table=table, target=30, max_turns=60)
         options = {"games": games, "seed": 2, "threads": 1}
         lineup = [text, "trapper", text, "simple"][:players]
-        abreast, alone = (gs.simulate(lineup, rules, turns=t, **options) for t in (False, True))
-        assert abreast.rounds.equals(alone.rounds) and abreast.games.equals(alone.games)
+        fast, traced = (gs.simulate(lineup, rules, turns=t, **options) for t in (False, True))
+        assert fast.rounds.equals(traced.rounds) and fast.games.equals(traced.games)
 
 
 INSTALLED_IN = Path(gs.__file__).parent.parent
 DEADWOOD = "import ginsim as gs; print(gs.deadwood('AS 2S 3S KH 4C'))"
 
 
-def start(cache, package=INSTALLED_IN):
-    environment = os.environ | {"GINSIM_CACHE": str(cache), "PYTHONPATH": str(package)}
+def start(folder, package=INSTALLED_IN):
+    environment = os.environ | {"GINSIM_CACHE": str(folder), "PYTHONPATH": str(package)}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([sys.executable, "-c", DEADWOOD], env=environment, cwd=package, **pipes)
 
@@ -119,3 +122,27 @@ def test_editing_a_callee_leaves_no_stale_code(tmp_path):
     masks = tmp_path / "ginsim" / "core" / "masks.py"
     masks.write_text(masks.read_text().replace("min(rank + 1, 10)", "min(rank + 1, 9)"))
     assert outcome(start(tmp_path / "cache", tmp_path)) == (13, True)
+
+
+def test_the_cache_drops_what_is_old_or_too_much_and_nothing_foreign(tmp_path, monkeypatch):
+    def folder(name, entry, days):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / entry).write_bytes(bytes(100))
+        os.utime(tmp_path / name, (time.time() - days * 86_400,) * 2)
+
+    for digit, days in enumerate([0, 1, 2, 3, 40]):
+        folder(str(digit) * 16, "a" * 24, days)
+    folder("f" * 16, "thesis.tex", 400)
+    folder("notes", "a" * 24, 400)
+    for most, kept in [(10**6, "0123fn"), (250, "01fn"), (0, "0fn")]:
+        monkeypatch.setattr(cache, "_MOST_BYTES", most)
+        cache._prune.__wrapped__(tmp_path)
+        assert "".join(sorted(each.name[0] for each in tmp_path.iterdir())) == kept
+
+
+def test_a_small_run_imports_neither_pandas_nor_arrow():
+    unwanted = (
+        "import atexit, sys; atexit.register(lambda: print({'pandas', 'pyarrow'} & {*sys.modules}))"
+    )
+    status, out, _ = processes.finish(processes.start("simulate", "--rounds", 10, before=unwanted))
+    assert (status, out.splitlines()[-1]) == (0, "set()")

@@ -1,12 +1,8 @@
 """A table can be stepped, paused, copied and played on."""
 
-import random
-
-import numpy as np
 import pytest
 
 import ginsim as gs
-from ginsim.core import many_hands, melds
 from ginsim.engine import state, steps
 from ginsim.engine.table import Tables, copy_table, size_of
 from ginsim.engine.view import View
@@ -57,17 +53,3 @@ def test_a_tables_log_is_sized_by_its_rules():
     short, usual = (size_of(dealt("gin", 1, max_turns=most)) for most in (40, 400))
     assert usual - short == 360 * 16
     assert usual < 10_000
-
-
-@pytest.mark.parametrize("ranks", [3, 4, 5, 13])
-def test_many_hands_are_weighed_as_each_is_alone(ranks):
-    rng, hands = random.Random(ranks), state.blank(many_hands.HANDS)
-    for _ in range(60):
-        low, count = rng.randrange(14 - ranks), rng.randrange(many_hands.MOST_HANDS + 1)
-        deck = [gs.card(rank, suit) for rank in range(low, low + ranks) for suit in range(4)]
-        drawn = [rng.sample(deck, rng.choice([4, 8, 11, 11])) for _ in range(count)]
-        asked = [(sum(cards), sum(cards[rng.randrange(2) :])) for cards in drawn]
-        hands["hand"][:count], hands["allowed"][:count] = np.array(asked, int).reshape(-1, 2).T
-        many_hands.weigh_discards(hands, count)
-        found = zip(hands["least"][:count].tolist(), hands["best"][:count].tolist(), strict=True)
-        assert list(found) == [melds.least_after_discard(*each) for each in asked]

@@ -13,7 +13,7 @@ from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import translate
 from ginsim.core.compiler import calls
 from ginsim.core.compiler.jit import HOT, NOT_FROM_PYTHON, jit, one_at_a_time
-from ginsim.engine.abreast import play_abreast
+from ginsim.engine.fast import play_rounds
 from ginsim.engine.state import DECISIONS, DISCARD
 from ginsim.engine.view_type import VIEW, seat_of
 
@@ -102,21 +102,21 @@ def _key_of(entries: Sequence[Entry]) -> str:
 
 @one_at_a_time
 def specialised_loop(lineup: Sequence[Strategy]) -> Any:
-    """`abreast.play_any`, with these strategies inlined."""
+    """`fast.play_any`, with these strategies inlined."""
     entries = {
         name: _for_anyone([entry_for(strategy, question) for strategy in lineup])
         for question, name in enumerate(DECISIONS)
     }
     key = _key_of(list(entries.values()))
     if key not in _loops:
-        shared = "addresses, queues, cell, progress, rounds, games, counts"
+        shared = "table, cell, progress, rounds, games, counts"
         inlined = ", ".join(f"address_of({name}, VIEW)" for name in entries)
         _loops[key] = _generate(
             f"loop_{key}",
-            f"def NAME({shared}): return play_abreast({shared}, {inlined})",
+            f"def NAME({shared}): return play_rounds({shared}, {inlined})",
             all(entry.built_in for entry in entries.values()),
             {**HOT, "forceinline": False, "nogil": True},
-            play_abreast=play_abreast,
+            play_rounds=play_rounds,
             **{name: entry.function for name, entry in entries.items()},
         )
     return _loops[key]

@@ -1,6 +1,8 @@
 """The `ginsim` command. Commands parse, call and print, and import the rest when they run."""
 
+import atexit
 import codecs
+import gc
 import io
 import os
 import sys
@@ -15,6 +17,10 @@ _IN_ASCII = str.maketrans({"─": "-", "±": "+/-", "×": "x"})
 
 
 def main() -> None:
+    # Importing makes a great many objects that all live on. Looking among them for garbage, then
+    # and at exit, would take a fifth of a small run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     codecs.register_error("ginsim", _in_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

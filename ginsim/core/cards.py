@@ -115,4 +115,4 @@ def completes_meld(card: int, cards: int) -> bool:
     cards |= card
     starts = cards & cards >> 1 & cards >> 2 & RUN_STARTS
     in_set = popcount(cards & _SAME_RANK[np.uint64(trailing_zeros(card))]) > 2
-    return in_set | (starts & times(card, 7) >> 2 != 0)
+    return starts & times(card, 7) >> 2 | in_set != 0

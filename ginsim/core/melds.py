@@ -101,6 +101,8 @@ def arrangement(hand: int) -> tuple[int, int]:
     Of equals, the one that takes the fewest outside cards directly, then the first found.
     """
     contested = in_sets(hand) & in_runs(hand)
+    if not contested:
+        return in_sets(hand), in_runs(hand)
     least, best_sets, best_runs, given_up = UNREACHED, 0, 0, 0
     while True:
         sets = in_sets(hand ^ given_up)
@@ -117,14 +119,13 @@ def arrangement(hand: int) -> tuple[int, int]:
 @kernel
 def chained(runs: int, cards: int) -> int:
     """Those of the cards that extend the runs, directly or one after another."""
-    up, down = runs, runs
     rising, falling = cards & (DECK ^ ACES), cards & (DECK ^ KINGS)
+    starts = runs << 1 & rising
+    up = (rising + starts ^ rising | starts) & rising  # a carry runs up each stretch
+    down = runs
     for doubling in range(4):
-        step = 1 << doubling
-        up |= rising & up << step
-        down |= falling & down >> step
-        rising &= rising << step
-        falling &= falling >> step
+        down |= falling & down >> (1 << doubling)
+        falling &= falling >> (1 << doubling)
     return (up | down) & cards
 
 

@@ -4,8 +4,17 @@ Keys are mixed by the finaliser of SplitMix64 (Steele, Lea and Flood), and draws
 wyrand (Wang Yi), which needs one multiplication.
 """
 
-from ginsim.core.compiler.bits import high_product, nth_bit, plus, popcount, shift_right, times
+from ginsim.core.compiler.bits import (
+    can_deposit,
+    deposit,
+    high_product,
+    plus,
+    popcount,
+    shift_right,
+    times,
+)
 from ginsim.core.compiler.jit import internal, kernel
+from ginsim.core.select import nth_bit, running_counts, select
 
 
 def _signed(word: int) -> int:
@@ -56,9 +65,13 @@ def random_card(stream: int, cards: int) -> int:
 @kernel
 def random_cards(stream: int, cards: int, how_many: int) -> tuple[int, int]:
     """That many of the cards, and the stream after drawing them."""
-    left = cards
-    size = popcount(cards)
+    left, size, counts = cards, popcount(cards), running_counts(cards)
     for drawn in range(how_many):
-        left ^= nth_bit(left, random_below(stream, size - drawn))
+        n = random_below(stream, size - drawn)
+        if can_deposit():
+            card = deposit(1 << n, left)
+        else:
+            card, counts = select(left, counts, n)
+        left ^= card
         stream = advance(stream)
     return cards ^ left, stream

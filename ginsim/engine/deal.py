@@ -10,7 +10,7 @@ from ginsim.core.masks import DECK, SPADES
 from ginsim.core.melds import least_deadwood
 from ginsim.core.rng import advance, branch, random_card, random_cards
 from ginsim.engine.state import DEALER_OUT, DRAWING, FROM_UPCARD, OFFERED, PARTNERS, Record
-from ginsim.engine.steps import hold, proceed
+from ginsim.engine.steps import hold, weigh_discards
 from ginsim.engine.table import log_turn, seat_at
 
 
@@ -75,22 +75,37 @@ def give_hand(seat: Record, hand: int, stream: int) -> None:
 
 
 @internal
-def deal(table: Record, key: int, upcards: int) -> None:
-    """`upcards` are the cards that may be turned up."""
-    upcard = random_card(key, upcards)
-    stock, stream = DECK ^ upcard, advance(key)
-    for chair in range(table.rules.players):
-        seat = seat_at(table, to_the_left(table, chair, table.shift))
+def _first_phase(table: Record) -> int:
+    return OFFERED if table.rules.first_offer and table.turns == 0 else DRAWING
+
+
+@internal
+def _deal_hands(table: Record, key: int, stock: int, players: int, size: int) -> tuple[int, int]:
+    stream = advance(key)
+    for chair in range(players):
+        player = chair + table.shift
+        seat = seat_at(table, player if player < players else 0)
         if seat.playing:
-            hand, stream = random_cards(stream, stock, table.rules.hand_size)
+            hand, stream = random_cards(stream, stock, size)
             stock ^= hand
             give_hand(seat, hand, branch(key, chair))
+    return stock, stream
+
+
+@internal
+def deal(table: Record, key: int, upcards: int) -> None:
+    """`upcards` are the cards that may be turned up."""
+    upcard, players, size = random_card(key, upcards), table.rules.players, table.rules.hand_size
+    if players == 2 and size == 10:  # the usual game, as constants for LLVM to unroll
+        stock, stream = _deal_hands(table, key, DECK ^ upcard, 2, 10)
+    else:
+        stock, stream = _deal_hands(table, key, DECK ^ upcard, players, size)
     turn_up(table, upcard)
     table.stock, table.stream = stock, stream
     table.pile = table.top = upcard
     table.turns = table.passes = table.drawn = table.discard = 0
     table.mover = table.first
-    table.phase = OFFERED if table.rules.first_offer else DRAWING
+    table.phase = _first_phase(table)
 
 
 @outlined
@@ -114,8 +129,10 @@ def deal_position(table: Record, key: int, start: Record) -> None:
     table.passes = table.drawn = table.discard = 0
     table.mover = to_the_left(table, start.mover, table.shift)
     seat = seat_at(table, table.mover)
-    phase = OFFERED if table.rules.first_offer and start.turns == 0 else DRAWING
-    proceed(table, hold(table, seat, start.drawn, start.took) if start.drawn else phase)
+    table.phase = _first_phase(table)
+    if start.drawn:
+        hold(table, seat, start.drawn, start.drawn * start.took)
+        table.phase = weigh_discards(table, seat)
     if start.turns == 0:  # those before the mover have passed the first offer
         waiting = table.first
         while waiting != table.mover:

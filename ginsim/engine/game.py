@@ -1,6 +1,6 @@
 """A game: its rounds, the running score, the next dealer and the bonuses at the end."""
 
-from ginsim.core.compiler.jit import internal, outlined
+from ginsim.core.compiler.jit import internal, kernel, outlined
 from ginsim.core.rng import branch
 from ginsim.engine.deal import deal, deal_position, seat_players, to_the_left
 from ginsim.engine.state import (
@@ -53,7 +53,7 @@ def deal_first_round(table: Record, cell: Record, number: int) -> None:
     begin_round(table, cell)
 
 
-@internal
+@kernel
 def close_round(table: Record) -> bool:
     """Books a round that is over, and says whether it ended the game, or was a loose one."""
     table.phase = UNDEALT

@@ -1,7 +1,7 @@
 """Writing what a table has played into rows: of rounds and games, and when traced of turns."""
 
 from ginsim.core.compiler.bits import trailing_zeros
-from ginsim.core.compiler.jit import batch, internal, outlined
+from ginsim.core.compiler.jit import internal, outlined
 from ginsim.core.melds import least_deadwood
 from ginsim.engine.game import begin_game, begin_round, close_round, is_between_games, total_of
 from ginsim.engine.state import MAX_PLAYERS, OVER, Array, Record
@@ -102,16 +102,3 @@ def trace_showdown(table: Record, row: Record) -> None:
         row.start_hand[player] = seat.start_hand * seat.playing
         row.hand[player] = seat.hand * seat.playing
         row.layoffs[player] = seat.layoffs * seat.playing
-
-
-@batch
-def sort_rows(rows: Array, begin: int, firsts: Array, order: Array) -> None:
-    """Finds the stable order of rows by `number`. `firsts` is zeroed, for one more than them."""
-    for row in rows:
-        firsts[row.number - begin + 1] += 1
-    for place in range(1, len(firsts)):
-        firsts[place] += firsts[place - 1]
-    for index in range(len(rows)):
-        place = rows[index].number - begin
-        order[firsts[place]] = index
-        firsts[place] += 1

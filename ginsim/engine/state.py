@@ -40,7 +40,6 @@ TAKE, DISCARD, KNOCK = range(3)
     UNDEALT,
     FAILED,  # the last answer was illegal, or its strategy raised
 ) = range(10)
-PHASES = FAILED + 1
 
 TABLES = ("all", "dealer-out", "partners")
 ALL, DEALER_OUT, PARTNERS = range(3)
@@ -66,7 +65,7 @@ def _per_player(kind: type = np.int64) -> tuple[type, int]:
 
 # In these records, the fields that every turn reads come first, and share a cache line.
 RULES = _record(
-    """rediscard big_gin_bonus wall max_turns reshuffle first_offer players table
+    """must_keep big_gin_bonus wall max_turns reshuffle first_offer players table
     hand_size knock_limit ace_gin_only spade_double gin_bonus undercut_bonus undercut_on_tie layoffs
     melds_first target game_bonus box_bonus shutout_bonus next_dealer"""
 )
@@ -88,11 +87,11 @@ NOTEBOOK = _record(
 # round, but a table is given only as much as its rules need: see engine/table.py.
 TABLE = _record(
     # The turn; the round; its ending; and the game.
-    """top drawn took allowed best discard stock pile
-    stream turns mover phase knock_limit draws_at seated passes
-    first dealt_by upcard multiplier outcome knocker winner points
+    """top drawn allowed best discard stock pile stream
+    turns mover phase knock_limit draws_at seated passes first
+    dealt_by upcard multiplier outcome knocker winner points
     number shift deal which dealer scoreless game_key even_lead
-    decided row question plays_games trial spare_1 spare_2 spare_3""",
+    decided row question plays_games trial""",
     seats=(SEAT, MAX_PLAYERS),
     rules=RULES,
     notebooks=(NOTEBOOK, MAX_PLAYERS),

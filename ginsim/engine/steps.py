@@ -2,14 +2,14 @@
 
 To play a round, give `apply` an answer to `question` for as long as the table `is_asking`. It is
 made of one step for each phase, which takes the mover's seat and returns the next phase. Only
-engine/abreast.py calls those itself. Every answer is checked.
+engine/fast.py calls those itself. Every answer is checked.
 """
 
 import numpy as np
 
 from ginsim.core.cards import in_runs, in_sets
-from ginsim.core.compiler.bits import popcount
-from ginsim.core.compiler.calls import RAISED, either
+from ginsim.core.compiler.bits import popcount, rarely
+from ginsim.core.compiler.calls import RAISED
 from ginsim.core.compiler.jit import internal, kernel, outlined
 from ginsim.core.melds import least_after_discard, least_deadwood
 from ginsim.core.rng import advance, random_card
@@ -57,33 +57,23 @@ def apply(table: Record, answer: int) -> None:
     seat, phase = mover_of(table), table.phase
     if phase == DISCARDING:
         phase = discard(table, seat, answer)
-    elif phase == DRAWING:
-        phase = draw(table, seat, answer)
     elif phase == KNOCKING:
         phase = knock(table, seat, answer)
-    elif phase == OFFERED:
-        phase = take_or_pass(table, seat, answer)
-    else:
+    elif phase == ALL_MELDED:
         phase = declare_big_gin(table, seat, answer)
-    proceed(table, phase)
-
-
-@kernel
-def proceed(table: Record, phase: int) -> None:
-    """Enters the phase, and takes the steps that need nobody's answer."""
-    if phase == ALL_PASSED:
-        phase = draw(table, mover_of(table), 0)
-    if phase == DRAWN:
+    else:
+        if phase == OFFERED and not answer and pass_offer(table, seat) == OFFERED:
+            return
         seat = mover_of(table)
-        least, best = least_after_discard(seat.hand, table.allowed)
-        phase = offer_discards(table, seat, least, best)
+        phase = draw(table, seat, answer)
+        if phase == DRAWN:
+            phase = weigh_discards(table, seat)
     table.phase = phase
 
 
 @internal
-def take_or_pass(table: Record, seat: Record, takes: int) -> int:
-    if takes:
-        return draw(table, seat, takes)
+def pass_offer(table: Record, seat: Record) -> int:
+    """Once all have passed, the first player must draw from the stock."""
     seat.passed |= table.top
     table.passes += 1
     table.mover = seat.next
@@ -92,35 +82,33 @@ def take_or_pass(table: Record, seat: Record, takes: int) -> int:
 
 @internal
 def draw(table: Record, seat: Record, takes: int) -> int:
-    """Without a branch on `takes`, which the CPU would often guess wrongly."""
-    if takes == RAISED:
+    top = table.top
+    if not takes:
+        card = random_card(table.stream, table.stock)
+        table.stream = advance(table.stream)
+        table.stock ^= card
+        seat.passed |= top
+        return hold(table, seat, card, 0)
+    if rarely(takes == RAISED):
         return _fail(table, TAKE)
-    top, stock, stream = table.top, table.stock, table.stream
-    taken = top & -takes
-    from_stock = random_card(stream, stock) & takes - 1
-    table.stream = either(takes, stream, advance(stream))
-    table.stock = stock ^ from_stock
-    table.pile ^= taken
-    seat.known |= taken
-    seat.passed |= top ^ taken
-    return hold(table, seat, taken | from_stock, takes)
+    table.pile ^= top
+    seat.known |= top
+    return hold(table, seat, top, top)
 
 
 @internal
-def hold(table: Record, seat: Record, card: int, took: int) -> int:
-    """Adds the drawn card to the hand."""
+def hold(table: Record, seat: Record, card: int, taken: int) -> int:
+    """Adds the drawn card to the hand. `taken` is that card if it came from the pile, or else 0."""
     hand = seat.hand | card
-    must_keep = took & (table.rules.rediscard ^ 1)
-    table.drawn, table.took = card, took
-    seat.hand, table.allowed = hand, hand ^ card & -must_keep
+    table.drawn, seat.hand = card, hand
+    table.allowed = hand ^ taken & table.rules.must_keep
     return DRAWN
 
 
 @internal
-def offer_discards(table: Record, seat: Record, least: int, best: int) -> int:
-    """`least` and `best` are what `least_after_discard` gives for `table.allowed`."""
-    seat.deadwood, table.best = least, best
-    if table.rules.big_gin_bonus != OFF and _melds_whole(seat.hand):
+def weigh_discards(table: Record, seat: Record) -> int:
+    seat.deadwood, table.best = least_after_discard(seat.hand, table.allowed)
+    if rarely(table.rules.big_gin_bonus != OFF and _melds_whole(seat.hand)):
         seat.deadwood = 0
         return ALL_MELDED
     return DISCARDING
@@ -147,12 +135,12 @@ def declare_big_gin(table: Record, seat: Record, declares: int) -> int:
 @internal
 def discard(table: Record, seat: Record, card: int) -> int:
     """The card reaches the pile only once the player has said whether it is a knock."""
-    if popcount(card) != 1 or not card & table.allowed:
+    if rarely(popcount(card) != 1 or not card & table.allowed):
         return _fail(table, DISCARD)
     seat.hand ^= card
-    if not card & table.best:
+    if rarely(not card & table.best):
         seat.deadwood = least_deadwood(seat.hand)
-    if seat.deadwood <= table.knock_limit:
+    if rarely(seat.deadwood <= table.knock_limit):
         table.discard = card
         return KNOCKING
     _finish_turn(table, seat, card)
@@ -185,11 +173,11 @@ def _finish_turn(table: Record, seat: Record, card: int) -> None:
 @internal
 def _pass_turn(table: Record, seat: Record) -> int:
     rules = table.rules
-    if popcount(table.stock) <= rules.wall:
+    if rarely(popcount(table.stock) <= rules.wall):
         if not rules.reshuffle:
             return _end_unscored(table, DEAD)
         table.stock, table.pile = table.pile ^ table.top, table.top
-    if table.turns >= rules.max_turns:
+    if rarely(table.turns >= rules.max_turns):
         return _end_unscored(table, STALLED)
     table.mover = seat.next
     return DRAWING

@@ -8,11 +8,13 @@ import numpy as np
 
 from ginsim.core.compiler.calls import copy_start, record_at
 from ginsim.core.compiler.jit import internal, kernel, outlined
+from ginsim.core.masks import DECK
 from ginsim.engine import state
 from ginsim.engine.state import MAX_PLAYERS, TABLE, Array, Record
 from ginsim.inputs.rules import Rules
 
-_NOTEBOOKS_AT, _LOG_AT = (TABLE.fields[name][1] for name in ("notebooks", "log"))  # type: ignore[index]
+_OFFSETS = {name: field[1] for name, field in (TABLE.fields or {}).items()}
+_NOTEBOOKS_AT, _LOG_AT = _OFFSETS["notebooks"], _OFFSETS["log"]
 _RECORD = np.dtype((np.record, TABLE))
 _LINE = 64  # bytes of the CPU's cache
 
@@ -98,6 +100,7 @@ def _coded(rules: Rules) -> tuple[int, ...]:
         "table": state.TABLES.index(rules.seating),
         "hand_size": rules.cards_in_hand,
         "knock_limit": state.FROM_UPCARD if rules.knock_limit == "upcard" else rules.knock_limit,
+        "must_keep": 0 if rules.rediscard else DECK,  # of the cards taken from the pile
         "reshuffle": reshuffle,
         "wall": 0 if reshuffle else rules.wall,
         "big_gin_bonus": state.OFF if rules.big_gin_bonus == "off" else rules.big_gin_bonus,

@@ -64,7 +64,7 @@ class View:
     def took(self) -> bool:
         """You took that card from the pile."""
         table = table_of(self)
-        return table.drawn != 0 and table.took != 0
+        return table.drawn == table.top
 
     @property
     def allowed(self) -> int:
@@ -278,7 +278,7 @@ class View:
 
     def pick(self, cards: int) -> int:
         """One of the cards at random, or 0 if there is none."""
-        return random_card(_draw(seat_of(self)), cards)
+        return random_card(_draw(seat_of(self)), cards & DECK)
 
     def count(self, name: str) -> None:
         """Adds one to a counter, named by a literal string, that the results report."""

@@ -1,12 +1,12 @@
 """What the results of all experiments share."""
 
+from __future__ import annotations
+
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 
 from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import DECK
@@ -24,6 +24,9 @@ from ginsim.results.regrouping import regroup, with_added
 from ginsim.results.statistics import LEVEL, Estimate
 from ginsim.results.tallies import By, Key, Tallies
 from ginsim.storage.folder import save
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,8 @@ class Result(Shown, Generic[S]):
     @property
     def games(self) -> pd.DataFrame:
         """A row for each game; none after loose rounds."""
+        import pandas as pd
+
         if self.cell.plays_games:
             return self._frame("games")
         players = range(len(self.cell.players))
@@ -194,6 +199,8 @@ class Result(Shown, Generic[S]):
 
 def estimates_frame(keys: Sequence[str], found: Iterable[tuple[Key, Estimate]]) -> pd.DataFrame:
     """A row for each estimate, after its values of `keys`."""
+    import pandas as pd
+
     rows = [(*key, *each.row) for key, each in found]
     return pd.DataFrame(rows, columns=[*keys, "mean", "low", "high", "n"])
 

@@ -1,11 +1,11 @@
 """`gs.simulate`, and the run that it returns."""
 
+from __future__ import annotations
+
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Unpack
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from ginsim.authoring.strategy import StrategyLike
 from ginsim.engine.state import OUTCOMES
@@ -25,6 +25,9 @@ from ginsim.results.tallies import By, Key
 from ginsim.running.runner import Options, play
 from ginsim.running.seating import make_cell, read_size
 from ginsim.storage.folder import seed_for
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 RATES = tuple(f"{outcome}_rate" for outcome in OUTCOMES)
 _ROUND_METRICS = ("turns", "points", *RATES)
@@ -54,7 +57,7 @@ def simulate(
     upcard: int | str | None = None,
     history: Place | None = None,
     **options: Unpack[Options],
-) -> "Run":
+) -> Run:
     """Plays loose rounds or whole games, and estimates how they go.
 
     Parameters

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ginsim.engine import state
-from ginsim.engine.rows import sort_rows
 from ginsim.engine.state import Array, Record
 from ginsim.results.cell import Cell
 
@@ -57,19 +56,6 @@ class Batch:
             self.turns[:turns],
             self.showdowns[:rounds],
         )
-
-    def sort(self, numbers: range) -> None:
-        """Puts rows that were played abreast in the order of their games."""
-
-        def order_of(rows: Array) -> Array:
-            order = np.empty(len(rows), np.int64)
-            sort_rows(rows, numbers.start, np.zeros(len(numbers) + 1, np.int64), order)
-            return order
-
-        order = order_of(self.rounds)
-        self.rounds, self.games = self.rounds.take(order), self.games.take(order_of(self.games))
-        if self.counts.size:
-            self.counts = self.counts.take(order, axis=0)
 
 
 def _concatenate(arrays: list[Array]) -> Array:

@@ -3,17 +3,21 @@
 Columns are plain integer arrays, with codes for categories and -1 for what is missing.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from ginsim.engine import state
 from ginsim.engine.state import Array
 from ginsim.inputs.notation import CARD_NAMES
 from ginsim.results.batch import Batch
 from ginsim.results.cell import Cell
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Columns = dict[str, Array]
 # Gives any column of some rounds or games by its name. "number" counts games, or loose rounds.
@@ -103,6 +107,8 @@ def label(name: str, code: int) -> Any:
 
 def to_frame(cell: Cell, columns: Columns) -> pd.DataFrame:
     """A DataFrame over the same memory."""
+    import pandas as pd
+
     shown: dict[str, Any] = {}
     for name, column in columns.items():
         if name in CATEGORIES:
@@ -127,6 +133,7 @@ def sources_of(cell: Cell, batch: Batch) -> Sources:
 
 def facts_in(cell: Cell, frame: pd.DataFrame) -> Facts:
     """Of a frame of rounds or of games."""
+    import pandas as pd
 
     def read(name: str) -> Array:
         column = frame[("game" if cell.plays_games else "round") if name == "number" else name]

@@ -3,11 +3,12 @@
 The user's frame may since have been sorted, filtered, renumbered or edited.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from ginsim.engine.state import Array
 from ginsim.inputs.errors import InputError, unknown
@@ -16,6 +17,9 @@ from ginsim.results.plan import Plan
 from ginsim.results.played import Played
 from ginsim.results.tallies import By, Tallies, added
 from ginsim.results.tallying import Split, split
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MOST_GROUPS = 100_000
 # Columns that differ from round to round, and so show whether rows are matched rightly.
@@ -43,6 +47,8 @@ def regroup(plan: Plan, pieces: Iterable[pd.DataFrame], by: By) -> list[Tallies]
 
 
 def _split(frames: list[pd.DataFrame], by: By) -> Split:
+    import pandas as pd
+
     coded = [pd.factorize(pd.concat([frame[name] for frame in frames])) for name in by]
     labels = {name: [*each.tolist(), None] for name, (_, each) in zip(by, coded, strict=True)}
     return split(by, [codes for codes, _ in coded], lambda name, code: labels[name][code])
@@ -53,6 +59,8 @@ def with_added(played: Played, frame: pd.DataFrame, names: By) -> Iterator[pd.Da
 
     A round that has left the frame has no value in them.
     """
+    import pandas as pd
+
     cell = played.plan.cells[0]
     own = ["round", *["game"] * cell.plays_games, *columns.fact_names(cell)]
     coded = {name: _coded(frame, name, own) for name in names if name not in own}
@@ -67,6 +75,8 @@ def with_added(played: Played, frame: pd.DataFrame, names: By) -> Iterator[pd.Da
 
 def _coded(frame: pd.DataFrame, name: str, own: list[str]) -> tuple[Array, Any]:
     """A code for each row and then one for no row, and the labels."""
+    import pandas as pd
+
     if name not in frame.columns:
         raise unknown("column", name, dict.fromkeys([*own, *frame.columns]))
     try:
@@ -124,6 +134,8 @@ def _is_witnessed(played: Played, frame: pd.DataFrame, origins: Array) -> bool:
 
 def _comparable(column: Any) -> Array:
     """The same whatever type the user has cast the column to."""
+    import pandas as pd
+
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(np.float64, na_value=-1)
     return column.to_numpy(object, na_value=-1)

@@ -1,10 +1,11 @@
 """Where the rows of a result are kept."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-import pandas as pd
 
 from ginsim.core.machine import free_memory as free_memory
 from ginsim.inputs.errors import InputError
@@ -12,6 +13,9 @@ from ginsim.results import columns
 from ginsim.results.cell import Cell
 from ginsim.results.columns import Columns
 from ginsim.results.plan import Chunk, Plan
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _ROWS_A_PIECE = 1 << 20
 _TRIALS_TO_PROJECT_FROM = 500
@@ -106,6 +110,8 @@ class MemoryRows:
 
 
 def _copies_on_write() -> bool:
+    import pandas as pd
+
     return int(pd.__version__.partition(".")[0]) >= 3 or pd.options.mode.copy_on_write is True
 
 

@@ -1,12 +1,13 @@
 """From a cell's rows to its tallies."""
 
+from __future__ import annotations
+
 import functools
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ginsim.engine.state import MAX_PLAYERS, OUTCOMES, Array
 from ginsim.results import columns, summing
@@ -15,6 +16,9 @@ from ginsim.results.columns import Facts, Sources
 from ginsim.results.metrics import Amount, Ending, Metric, metrics_of
 from ginsim.results.summing import CROSSED, TRIALS, WIDTH
 from ginsim.results.tallies import SHARE, By, Key, Sums, Tallies, crossed
+
+if TYPE_CHECKING:
+    pass
 
 _EXACT_FLOATS = 2**53  # floats hold every whole number below this
 _MOST_CODES = 1024  # that a column may span, and be its own group numbers
@@ -46,6 +50,8 @@ WHOLE = Split((), _NO_GROUPS, 1, lambda _: ())
 
 def split(by: By, codes: Sequence[Array], label: Callable[[str, int], Any]) -> Split:
     """By columns of whole numbers, whose values have the names that `label` gives."""
+    import pandas as pd
+
     low, high = int(codes[0].min()), int(codes[0].max())
     if len(by) == 1 and high - low < _MOST_CODES:
         groups = codes[0].astype(np.int64) - low
@@ -202,6 +208,8 @@ def by_row(metric: Metric, facts: Facts) -> tuple[Array, Array]:
 
 def _by_sample(metric: Metric, facts: Facts, rows: summing.Rows, mirrored: int) -> Any:
     """The total and the base of each trial in each group, as Python's integers."""
+    import pandas as pd
+
     keys = [rows.group if len(rows.group) else 0 * rows.number, rows.number >> mirrored]
     frame = pd.DataFrame(dict(zip(("total", "base"), by_row(metric, facts), strict=True)))
     return frame.groupby(keys).sum().astype(object)

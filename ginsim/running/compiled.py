@@ -10,11 +10,11 @@ from ginsim.authoring.callbacks import Fault, ask_python
 from ginsim.authoring.counters import CountingView
 from ginsim.authoring.entries import entry_for, specialised_loop
 from ginsim.core.rng import branch
-from ginsim.engine import abreast, state, steps
+from ginsim.engine import fast, state, steps
 from ginsim.engine.game import deal_first_round
-from ginsim.engine.in_order import play_in_order
 from ginsim.engine.state import DECISIONS, Array, Record, blank
 from ginsim.engine.table import Tables, new_table
+from ginsim.engine.traced import play_traced
 from ginsim.engine.view import View
 from ginsim.engine.view_type import counter_key
 from ginsim.inputs.errors import StrategyError
@@ -43,9 +43,9 @@ class CompiledCell:
         self._table = new_table(cell.rules)
         for player, notebook in zip(cell.players, self._table["notebooks"], strict=False):
             notebook["counter_keys"][: len(player.counters)] = [*map(counter_key, player.counters)]
-        self._abreast: Any = None
+        self._fast: Any = None
         if all(strategy.compiled for strategy in cell.strategies) and not trace:
-            self._abreast = specialised_loop(cell.strategies) if specialise else abreast.play_any
+            self._fast = specialised_loop(cell.strategies) if specialise else fast.play_any
         self.play(0, 0)  # compiles the loop
 
     def _seat_strategies(self) -> Record:
@@ -67,34 +67,17 @@ class CompiledCell:
         cell, rows = self.cell, (end - begin) * self._rows_a_trial
         rows = min(round(1.1 * rows + 64 if cell.plays_games else rows), _ROWS_AT_ONCE)
         parts = []
-        for part in (self._deals_abreast if self._abreast else self.deals)(begin, end, rows):
+        for part in self.deals(begin, end, rows):
             if stop and stop.is_set():
                 raise Abandoned
             parts.append(part)
         batch = Batch.join(parts)
-        if self._abreast and (cell.plays_games or cell.tables > 1):
-            batch.sort(self._numbers(begin, end))
         if begin < end:
             self._rows_a_trial = len(batch.rounds) / (end - begin)
         return batch
 
-    def _deals_abreast(self, begin: int, end: int, rows: int) -> Iterator[Batch]:
-        numbers, queues = self._numbers(begin, end), blank(abreast.QUEUES)
-        tables = Tables(self._table, min(len(numbers), abreast.ABREAST))
-        for progress in _until_played(numbers):
-            room = Batch.empty(self.cell, rows)
-            outputs = (room.rounds, room.games, room.counts)
-            if not self._abreast(tables.addresses, queues, self._record, progress, *outputs):
-                for _ in self.deals(begin, end, rows):  # finds the first fault, and explains it
-                    pass
-                raise StrategyError(
-                    "a strategy raised or gave an illegal answer, and did not when asked again: "
-                    "draw random numbers only from the view"
-                )
-            yield room.filled(progress)
-
     def deals(self, begin: int, end: int, rows: int) -> Iterator[Batch]:
-        """Plays the trials in order, in slices of `rows` rounds that may end within a game."""
+        """Plays the trials in slices of `rows` rounds that may end within a game."""
         table = Tables(self._table)[0]
         answers: dict[int, list[tuple[int, int]]] = {}  # Python's in the latest game, and whose
 
@@ -106,17 +89,21 @@ class CompiledCell:
             return answer
 
         try:
-            yield from self._in_order(table, self._numbers(begin, end), rows, ask)
+            yield from self._slices(table, self._numbers(begin, end), rows, ask)
         except Fault as fault:
             self._explain(table, fault, answers.get(table["number"], []))
 
-    def _in_order(self, table: Record, numbers: range, rows: int, ask: Ask) -> Iterator[Batch]:
-        views, cell = [CountingView(table, seat) for seat in table.seats], self.cell
+    def _slices(self, table: Record, numbers: range, rows: int, ask: Ask) -> Iterator[Batch]:
+        cell = self.cell
+        views = [] if self._fast else [CountingView(table, seat) for seat in table.seats]
         for progress in _until_played(numbers):
             room = Batch.empty(cell, rows + rows % cell.tables, self._trace)
-            outputs = (room.rounds, room.games, room.counts, room.turns, room.showdowns)
-            play_on = functools.partial(play_in_order, table, self._record, progress, *outputs)
-            play_on(0)
+            arguments = (table, self._record, progress, room.rounds, room.games, room.counts)
+            play_on = functools.partial(play_traced, *arguments, room.turns, room.showdowns)
+            if self._fast:
+                self._fast(*arguments)
+            else:
+                play_on(0)
             while (phase := table["phase"]) != state.UNDEALT:
                 if phase == state.FAILED:
                     raise Fault
@@ -158,7 +145,7 @@ class CompiledCell:
 
         again = CompiledCell(self.cell.seated_with(lineup))
         try:
-            list(again._in_order(Tables(self._table)[0], range(game, game + 1), 64, ask))
+            list(again._slices(Tables(self._table)[0], range(game, game + 1), 64, ask))
         except Fault as fault:
             return fault
         return None

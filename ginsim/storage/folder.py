@@ -17,7 +17,7 @@ from ginsim.results.rows import MemoryRows
 from ginsim.results.tallies import Tallies, agree
 from ginsim.storage.locks import LOCK, MARKER, locked
 from ginsim.storage.manifest import MANIFEST, PROGRESS, Doubt, Manifest, Progress, taken
-from ginsim.storage.parquet import SOURCES, DiskRows, Encoder, Part, part_name, stray_parts
+from ginsim.storage.parquet import SOURCES, DiskRows, Part, part_name, stray_parts
 from ginsim.storage.paths import cannot_write, drafting, is_draft, make_folder
 
 SEARCH_LOG = "tuning-search.json"  # a tuning writes it before its run begins
@@ -190,6 +190,8 @@ def save(played: Played, given: Place) -> Path:
         if isinstance(rows, DiskRows):
             parts = [folder.write_part(p.file, rows.contents(p), p.rows) for p in rows.parts]
         elif isinstance(rows, MemoryRows):
+            from ginsim.storage.encoder import Encoder
+
             encoder = Encoder(plan)
             for source in SOURCES:
                 for number, piece in enumerate(rows.column_pieces(source)):

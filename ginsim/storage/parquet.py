@@ -1,29 +1,25 @@
-"""Rows as Parquet parts: encoding them, and reading them back checked."""
+"""Rows as Parquet parts, and reading them back checked."""
+
+from __future__ import annotations
 
 import os
 import re
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ginsim.inputs.errors import InputError
-from ginsim.results import columns, rows
-from ginsim.results.batch import Batch
+from ginsim.results import rows
 from ginsim.results.columns import CATEGORIES, Columns
 from ginsim.results.plan import Plan
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SOURCES = ("rounds", "games", "turns")
 RESTORE = "restore it from a copy, or run the experiment again into a new folder"
 
-_KEYS = ("cell", "game", "round")
-_MASKS = ("hand", "top", "pile", "known", "drawn", "discard")
 _PART_NAME = re.compile(r"part-\d{7}\.parquet")
 _BYTES_A_VALUE = 6  # while a frame is held both by Arrow and by pandas
 
@@ -55,89 +51,6 @@ def stray_parts(folder: Path, known: Sequence[Part]) -> list[Path]:
     return [path for path in found if _PART_NAME.fullmatch(path.name) and path not in recorded]
 
 
-class Encoder:
-    """Encodes a plan's rows. Every part of a source has the columns of all the cells."""
-
-    def __init__(self, plan: Plan) -> None:
-        self._cells = plan.cells
-        self._types: dict[str, dict[str, Any]] = {}
-        shapes = {
-            (cell.rules.seating, len(cell.players), tuple(cell.counters)): cell
-            for cell in plan.cells
-        }
-        blanks = [
-            (cell, columns.columns_by_source(cell, Batch.empty(cell), 0, plan.turns))
-            for cell in shapes.values()
-        ]
-        self._schemas = {}
-        for source in blanks[0][1]:
-            types = {"cell": np.dtype(np.int32)} if len(plan.cells) > 1 else {}
-            nullable = set()
-            for _, sources in blanks:
-                types |= {name: column.dtype for name, column in sources[source].items()}
-            for cell, sources in blanks:
-                nullable |= types.keys() - sources[source].keys() - {"cell"}
-                nullable |= {name for name in types if columns.may_be_missing(cell, name)}
-            self._types[source] = types
-            self._schemas[source] = _schema(types, nullable)
-
-    def encode(self, source: str, pieces: Sequence[Piece]) -> tuple[Any, int]:
-        """The bytes of a Parquet file, and its number of rows."""
-        schema = self._schemas[source]
-        arrays = [self._array(field, self._types[source][field.name], pieces) for field in schema]
-        counted = [f.name for f in schema if pa.types.is_integer(f.type) and f.name not in _MASKS]
-        sink = pa.BufferOutputStream()
-        # Bit-packed differences take well under half the time of the defaults, and less room.
-        pq.write_table(
-            pa.Table.from_arrays(arrays, schema=schema),
-            sink,
-            use_dictionary=list(CATEGORIES),
-            column_encoding=dict.fromkeys(counted, "DELTA_BINARY_PACKED"),
-            compression={name: "snappy" if name in _MASKS else "none" for name in schema.names},
-            write_statistics=list(_KEYS),
-            write_batch_size=1 << 13,
-        )
-        return sink.getvalue(), len(arrays[0])
-
-    def _array(self, field: Any, dtype: Any, pieces: Sequence[Piece]) -> Any:
-        name = field.name
-        lengths = [rows.length(piece) for _, piece in pieces]
-        if name == "cell":
-            return pa.array(np.repeat(np.array([place for place, _ in pieces], dtype), lengths))
-        filled = [
-            piece[name] if name in piece else np.zeros(length, dtype)
-            for (_, piece), length in zip(pieces, lengths, strict=True)
-        ]
-        values = np.concatenate(filled)
-        if name in CATEGORIES:
-            labels = pa.array(CATEGORIES[name], field.type.value_type)
-            return pa.DictionaryArray.from_arrays(values, labels, safe=False)
-        if not field.nullable:
-            return pa.array(values)
-        present = [
-            piece[name] >= 0
-            if name in piece and columns.may_be_missing(self._cells[place], name)
-            else np.full(length, name in piece)
-            for (place, piece), length in zip(pieces, lengths, strict=True)
-        ]
-        valid = np.packbits(np.concatenate(present), bitorder="little")
-        buffers = [pa.py_buffer(valid), pa.py_buffer(values)]
-        return pa.Array.from_buffers(field.type, len(values), buffers)
-
-
-def _schema(types: dict[str, Any], nullable: set[str]) -> Any:
-    """With the note from which pandas restores categories and nullable integers."""
-    blank: dict[str, Any] = {name: np.empty(0, dtype) for name, dtype in types.items()}
-    for name in types:
-        if name in CATEGORIES:
-            blank[name] = pd.Categorical([], CATEGORIES[name])
-        elif name in nullable:
-            blank[name] = pd.arrays.IntegerArray(blank[name], np.empty(0, bool))
-    schema = pa.Schema.from_pandas(pd.DataFrame(blank), preserve_index=False)
-    fields = [field.with_nullable(field.name in nullable) for field in schema]
-    return pa.schema(fields, schema.metadata)
-
-
 class DiskRows:
     """The rows of a stored run, read when they are asked for."""
 
@@ -166,9 +79,14 @@ class DiskRows:
         return [part for part in self.parts if part.source == source]
 
     def _read(self, part: Part) -> Any:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
         return pq.ParquetFile(pa.BufferReader(self.contents(part))).read()
 
     def frame(self, source: str) -> pd.DataFrame:
+        import pyarrow as pa
+
         first, *others = self._of(source)
         sample = self._read(first)
         count = sum(part.rows for part in self._of(source))
@@ -181,7 +99,7 @@ class DiskRows:
             )
         whole = pa.concat_tables([sample, *map(self._read, others)])
         if len(self._plan.cells) > 1:  # so that where the parts were cut does not show
-            whole = whole.take(pc.sort_indices(whole["cell"]))
+            whole = whole.sort_by("cell")
         return whole.to_pandas()
 
     def users_frame(self, source: str) -> pd.DataFrame:
@@ -204,6 +122,8 @@ class DiskRows:
         raise InputError(f"{self._folder} has no row for round {number}")
 
     def _may_hold(self, part: Part, number: int) -> bool:
+        import pyarrow.parquet as pq
+
         try:
             footer = pq.read_metadata(self._folder / part.file)
             place = footer.schema.names.index("round")

@@ -10,7 +10,7 @@ from ginsim.results.plan import Chunk
 from ginsim.results.played import Played
 from ginsim.storage.folder import Folder
 from ginsim.storage.manifest import Progress
-from ginsim.storage.parquet import Encoder, Part, Piece, part_name
+from ginsim.storage.parquet import Part, Piece, part_name
 
 PART_ROWS = 1 << 19
 # A slow run is checkpointed every twentieth of its time so far, within these bounds.
@@ -23,6 +23,8 @@ class Recorder:
     """Follows `played`, which must already count each chunk that is added."""
 
     def __init__(self, folder: Folder, played: Played, slots: int) -> None:
+        from ginsim.storage.encoder import Encoder
+
         self._folder, self._played = folder, played
         self._encoder = Encoder(played.plan)
         self._parts = list(folder.progress.parts)

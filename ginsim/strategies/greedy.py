@@ -7,25 +7,24 @@ import ginsim as gs
 
 
 def take(view: gs.View, gain: int = 8, knock: int = 10) -> bool:
-    after = gs.deadwood_after_draw(view.hand, view.top)
-    if after >= view.deadwood:
+    melds, limit = gs.makes_meld(view.top, view.hand), min(knock, view.knock_limit)
+    most = 10 - gs.value(view.top)  # that a card can shed without melding: it replaces a king
+    if not (melds | (most >= gain) | (view.deadwood - most <= limit)):
         return False
-    melds = gs.in_melds(view.hand | view.top) & view.top != 0
-    return melds or view.deadwood - after >= gain or after <= min(knock, view.knock_limit)
+    after = gs.deadwood_after_draw(view.hand, view.top)
+    # With `&` and `|`, which leave the CPU nothing to guess, as `and` and `or` would.
+    return (after < view.deadwood) & (melds | (view.deadwood - after >= gain) | (after <= limit))
+
+
+def chances(card: int, hand: int, unseen: int) -> int:
+    return gs.count(gs.melding_cards(hand ^ card) & unseen)
 
 
 def discard(view: gs.View) -> int:
     equals = view.best_discards
     if equals & (equals - 1) == 0:
         return equals
-    unseen, most, best = view.unseen, -1, 0
-    for card in gs.each(equals):
-        chances = gs.count(gs.melding_cards(view.hand ^ card) & unseen)
-        if chances > most:
-            most, best = chances, 0
-        if chances == most:
-            best |= card
-    return view.pick(best)
+    return view.pick(gs.best_cards(equals, chances, view.hand, view.unseen))
 
 
 def knock(view: gs.View, knock: int = 10) -> bool:

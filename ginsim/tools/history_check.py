@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from ginsim.core.compiler.jit import HOT, jit
 from ginsim.engine.game import close_round, total_of
-from ginsim.engine.state import NOBODY, Record
+from ginsim.engine.state import NOBODY
 from ginsim.engine.table import new_table
 from ginsim.inputs import notation, values
 from ginsim.inputs.errors import InputError, quoted
@@ -63,14 +62,6 @@ def _check_seats(order: list[int], dealer: int, rules: Rules) -> None:
         raise InputError(f"it has order {quoted(order)}, but player {quoted(dealer)} deals")
 
 
-def _book(table: Record, winner: int, points: int) -> None:
-    table.winner, table.points = winner, points
-    close_round(table)
-
-
-_book_compiled = jit(_book, cache=False, **HOT)  # only compiled code can call close_round
-
-
 def check_game(line: Line, rounds: Sequence[Line], rules: Rules, header: Line) -> None:
     """Has the engine add up all the rounds of a game again."""
     players, table = range(rules.player_count), new_table(rules)
@@ -82,7 +73,8 @@ def check_game(line: Line, rounds: Sequence[Line], rules: Rules, header: Line) -
     for each in rounds:  # compiled code checks no bounds, and these lines may be anything
         winner = NOBODY if each["winner"] is None else players[each["winner"]]
         points = 0 if winner == NOBODY else each["points"][winner]
-        _book_compiled(table, winner, values.whole("points", points, 0, 10**9))
+        table.winner, table.points = winner, values.whole("points", points, 0, 10**9)
+        close_round(table)
     right = {
         "game": rounds[-1]["game"],
         "scores": scores.tolist(),

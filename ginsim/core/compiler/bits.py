@@ -71,15 +71,34 @@ def high_product(context: Any, builder: Any, left: Any, right: Any) -> Any:
 
 
 @_binary
-def nth_bit(context: Any, builder: Any, bits: Any, n: Any) -> Any:
-    """The set bit with n set bits below it, or 0 if there is none."""
-    if "+bmi2" in context.codegen().magic_tuple()[2]:
-        kind = ir.FunctionType(I64, [I64, I64])
-        deposit = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64")
-        return builder.call(deposit, [builder.shl(I64(1), n), bits])
-    left = cgutils.alloca_once_value(builder, bits)
-    with cgutils.for_range(builder, n):
-        rest = builder.load(left)
-        builder.store(builder.and_(rest, builder.sub(rest, I64(1))), left)
-    rest = builder.load(left)
-    return builder.and_(rest, builder.neg(rest))
+def deposit(context: Any, builder: Any, bits: Any, mask: Any) -> Any:
+    """The low bits, spread over the set ones of the mask. Only where `can_deposit()`."""
+    if "+bmi2" not in context.codegen().magic_tuple()[2]:
+        return I64(0)
+    kind = ir.FunctionType(I64, [I64, I64])
+    pdep = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64")
+    return builder.call(pdep, [bits, mask])
+
+
+@intrinsic
+def rarely(typing: Any, condition: Any) -> Any:
+    """The condition, with a hint to lay out the code and its registers for its being false."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bit = ir.IntType(1)
+        kind = ir.FunctionType(bit, [bit, bit])
+        expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
+        return builder.call(expect, [args[0], bit(0)])
+
+    return types.boolean(types.boolean), emit
+
+
+@intrinsic
+def can_deposit(typing: Any) -> Any:
+    """A constant: the CPU has `pdep`, and it is not AMD's before Zen 3, which is very slow."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        _, cpu, features = context.codegen().magic_tuple()
+        return ir.IntType(1)("+bmi2" in features and cpu not in ("bdver4", "znver1", "znver2"))
+
+    return types.boolean(), emit

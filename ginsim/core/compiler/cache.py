@@ -11,7 +11,10 @@ import functools
 import hashlib
 import os
 import pickle
+import re
+import shutil
 import sys
+import time
 import uuid
 from pathlib import Path
 from typing import Any
@@ -21,11 +24,14 @@ import numpy as np
 import platformdirs
 from numba.core import compiler, serialize, sigutils
 from numba.core.caching import NullCache
+from numba.core.runtime import rtsys
 
 PACKAGE = Path(__file__).parents[2]
 
 # Imports run one way, so a kernel depends on its own layer and those before it.
 LAYERS = ("core", "engine", "sense", "authoring", "strategies", "results")
+# What has not been used for a month goes, and sooner once there is too much.
+_MOST_BYTES, _KEPT_SECONDS, _IN_USE_SECONDS = 500 << 20, 30 * 86_400, 600
 
 
 def cache_folder() -> Path:
@@ -51,6 +57,26 @@ def _say_compiling() -> None:
     print("Compiling for this machine. Later runs reuse the result.", file=sys.stderr, flush=True)
 
 
+@functools.cache
+def _mark_used(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        os.utime(folder)
+
+
+@functools.cache
+def _prune(root: Path) -> None:
+    """Once in a process that has compiled. The sources and versions in use are marked as used."""
+    room, now = _MOST_BYTES, time.time()
+    stamps = [each for each in root.iterdir() if re.fullmatch("[0-9a-f]{16}", each.name)]
+    for used, folder in sorted(((each.stat().st_mtime, each) for each in stamps), reverse=True):
+        entries = list(folder.iterdir())
+        if not all(re.fullmatch(r"[0-9a-f]{24}(\.[0-9a-f]{32})?", each.name) for each in entries):
+            continue  # not ours
+        room -= sum(each.stat().st_size for each in entries)
+        if now - used > (_KEPT_SECONDS if room > 0 else _IN_USE_SECONDS):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 class KernelCache(NullCache):
     """Stands in for a dispatcher's cache. `name` must tell the function from all others."""
 
@@ -65,15 +91,18 @@ class KernelCache(NullCache):
         return cache_folder() / _stamp_of(self._module) / entry
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        path = self.path(signature, context.codegen())
         try:
-            stored = self.path(signature, context.codegen()).read_bytes()
+            stored = path.read_bytes()
         except OSError:
             stored = b""
         checksum, payload = stored[:32], stored[32:]
         if hashlib.sha256(payload).digest() != checksum:
             _say_compiling()
             return None
+        # Not `context.refresh()`, which loads all that numba could compile, and scipy.linalg.
+        rtsys.initialize(context)
+        _mark_used(path.parent)
         return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, result: Any) -> None:
@@ -87,6 +116,7 @@ class KernelCache(NullCache):
             path.parent.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(hashlib.sha256(payload).digest() + payload)
             draft.replace(path)
+            _prune(cache_folder())
         except OSError:
             with contextlib.suppress(OSError):
                 draft.unlink()

@@ -1,4 +1,4 @@
-"""Playing one table, question by question: for traces, and for decisions made in Python."""
+"""Playing question by question: for traces, and for decisions made in Python."""
 
 from ginsim.core.compiler.calls import call
 from ginsim.core.compiler.jit import batch, internal
@@ -31,7 +31,7 @@ def _has_room(table: Record, progress: Record, turns: Array) -> bool:
 
 
 @batch
-def play_in_order(
+def play_traced(
     table: Record,
     cell: Record,
     progress: Record,

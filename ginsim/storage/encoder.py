@@ -1,0 +1,101 @@
+"""Encoding rows as Parquet. It is imported only by a run that stores any."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ginsim.results import columns, rows
+from ginsim.results.batch import Batch
+from ginsim.results.columns import CATEGORIES
+from ginsim.results.plan import Plan
+from ginsim.storage.parquet import Piece
+
+_KEYS = ("cell", "game", "round")
+_MASKS = ("hand", "top", "pile", "known", "drawn", "discard")
+
+
+class Encoder:
+    """Encodes a plan's rows. Every part of a source has the columns of all the cells."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._cells = plan.cells
+        self._types: dict[str, dict[str, Any]] = {}
+        shapes = {
+            (cell.rules.seating, len(cell.players), tuple(cell.counters)): cell
+            for cell in plan.cells
+        }
+        blanks = [
+            (cell, columns.columns_by_source(cell, Batch.empty(cell), 0, plan.turns))
+            for cell in shapes.values()
+        ]
+        self._schemas = {}
+        for source in blanks[0][1]:
+            types = {"cell": np.dtype(np.int32)} if len(plan.cells) > 1 else {}
+            nullable = set()
+            for _, sources in blanks:
+                types |= {name: column.dtype for name, column in sources[source].items()}
+            for cell, sources in blanks:
+                nullable |= types.keys() - sources[source].keys() - {"cell"}
+                nullable |= {name for name in types if columns.may_be_missing(cell, name)}
+            self._types[source] = types
+            self._schemas[source] = _schema(types, nullable)
+
+    def encode(self, source: str, pieces: Sequence[Piece]) -> tuple[Any, int]:
+        """The bytes of a Parquet file, and its number of rows."""
+        schema = self._schemas[source]
+        arrays = [self._array(field, self._types[source][field.name], pieces) for field in schema]
+        counted = [f.name for f in schema if pa.types.is_integer(f.type) and f.name not in _MASKS]
+        sink = pa.BufferOutputStream()
+        # Bit-packed differences take well under half the time of the defaults, and less room.
+        pq.write_table(
+            pa.Table.from_arrays(arrays, schema=schema),
+            sink,
+            use_dictionary=list(CATEGORIES),
+            column_encoding=dict.fromkeys(counted, "DELTA_BINARY_PACKED"),
+            compression={name: "snappy" if name in _MASKS else "none" for name in schema.names},
+            write_statistics=list(_KEYS),
+            write_batch_size=1 << 13,
+        )
+        return sink.getvalue(), len(arrays[0])
+
+    def _array(self, field: Any, dtype: Any, pieces: Sequence[Piece]) -> Any:
+        name = field.name
+        lengths = [rows.length(piece) for _, piece in pieces]
+        if name == "cell":
+            return pa.array(np.repeat(np.array([place for place, _ in pieces], dtype), lengths))
+        filled = [
+            piece[name] if name in piece else np.zeros(length, dtype)
+            for (_, piece), length in zip(pieces, lengths, strict=True)
+        ]
+        values = np.concatenate(filled)
+        if name in CATEGORIES:
+            labels = pa.array(CATEGORIES[name], field.type.value_type)
+            return pa.DictionaryArray.from_arrays(values, labels, safe=False)
+        if not field.nullable:
+            return pa.array(values)
+        present = [
+            piece[name] >= 0
+            if name in piece and columns.may_be_missing(self._cells[place], name)
+            else np.full(length, name in piece)
+            for (place, piece), length in zip(pieces, lengths, strict=True)
+        ]
+        valid = np.packbits(np.concatenate(present), bitorder="little")
+        buffers = [pa.py_buffer(valid), pa.py_buffer(values)]
+        return pa.Array.from_buffers(field.type, len(values), buffers)
+
+
+def _schema(types: dict[str, Any], nullable: set[str]) -> Any:
+    """With the note from which pandas restores categories and nullable integers."""
+    blank: dict[str, Any] = {name: np.empty(0, dtype) for name, dtype in types.items()}
+    for name in types:
+        if name in CATEGORIES:
+            blank[name] = pd.Categorical([], CATEGORIES[name])
+        elif name in nullable:
+            blank[name] = pd.arrays.IntegerArray(blank[name], np.empty(0, bool))
+    schema = pa.Schema.from_pandas(pd.DataFrame(blank), preserve_index=False)
+    fields = [field.with_nullable(field.name in nullable) for field in schema]
+    return pa.schema(fields, schema.metadata)
