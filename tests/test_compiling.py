@@ -141,8 +141,7 @@ def test_the_cache_drops_what_is_old_or_too_much_and_nothing_foreign(tmp_path, m
 
 
 def test_a_small_run_imports_neither_pandas_nor_arrow():
-    unwanted = (
-        "import atexit, sys; atexit.register(lambda: print({'pandas', 'pyarrow'} & {*sys.modules}))"
-    )
+    heavy = "{'pandas', 'pyarrow'} & {*sys.modules}"
+    unwanted = f"import atexit, sys; atexit.register(lambda: print({heavy}))"
     status, out, _ = processes.finish(processes.start("simulate", "--rounds", 10, before=unwanted))
     assert (status, out.splitlines()[-1]) == (0, "set()")

@@ -6,11 +6,11 @@ A function that is given a `row` leaves its last move's features there, for trai
 import numpy as np
 
 from ginsim.core.cards import count, highest_value, in_runs, in_sets, neighbours, same_rank
-from ginsim.core.compiler.bits import nth_bit
 from ginsim.core.compiler.calls import either, record_at
 from ginsim.core.compiler.jit import internal, kernel, outlined
 from ginsim.core.compiler.lanes import WORDS
 from ginsim.core.melds import least_after_discard, loose_cards
+from ginsim.core.select import nth_bit
 from ginsim.engine.state import DISCARD, KNOCK, TAKE, Array
 from ginsim.engine.view import View
 from ginsim.sense.hand import in_melds, melding_cards
