@@ -133,7 +133,7 @@ def test_names_and_values_come_in_any_collection():
         (lambda: sweep(baseline={"knock_limit": False}), "knock_limit must be"),
         (lambda: sweep({0: ["greedy"], "0": ["simple"]}), "0 twice"),
         (lambda: sweep(pd.DataFrame(LIMITS)), "as a dictionary"),
-        (lambda: simulate(start=gs.Position([HAND])), 'card on offer, as in pile="7H"'),
+        (lambda: simulate(start=gs.Position([HAND], mover=1)), 'card on offer, as in pile="7H"'),
         (lambda: gs.Position([HAND], {"5D", "KS"}), "order of pile"),
         (lambda: gs.Position([HAND], "23.45..6"), "order of pile"),
         (lambda: gs.Position.from_text("[" * 100_000), "a position is JSON"),

@@ -40,8 +40,9 @@ def sweep(
     """Play a grid of rules, parameters and strategies on the same deals.
 
     A key to vary is a rule (knock_limit=0..10), a player's parameter (0.knock=0,5,10), everyone's
-    (knock=0..10:2), a player's strategy (0=greedy,simple), upcard or rules. --rounds or --games
-    is for each cell, of which there may be 10,000.
+    (knock=0..10:2), a player's strategy (0=greedy,simple), scores=[0,0],[90,40], start (a
+    position, or player 0's cards), upcard or rules. --rounds or --games is for each cell, of
+    which there may be 10,000.
     """
     ruled = common.read_rules(rules, settings)
     varied = common.read_pairs("--vary", vary)

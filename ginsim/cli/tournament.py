@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import ginsim as gs
 from ginsim.cli import common
@@ -16,6 +16,9 @@ def tournament(
     games: common.Games = None,
     seed: common.Seed = None,
     metric: common.Metric = None,
+    gauntlet: Annotated[
+        bool, Option("--gauntlet", help="Play only the first against each of the others.")
+    ] = False,
     scores: common.Scores = None,
     start: common.Start = None,
     upcard: common.Upcard = None,
@@ -39,6 +42,7 @@ def tournament(
             games=games,
             seed=seed,
             metric=metric,
+            gauntlet=gauntlet,
             threads=threads,
             out=out,
             assume_unchanged=assume_unchanged,

@@ -9,7 +9,7 @@ from ginsim.core.compiler.jit import internal, outlined
 from ginsim.core.masks import DECK, SPADES
 from ginsim.core.melds import least_deadwood
 from ginsim.core.rng import advance, branch, random_card, random_cards
-from ginsim.engine.state import DEALER_OUT, DRAWING, FROM_UPCARD, OFFERED, PARTNERS, Record
+from ginsim.engine.state import DEALER_OUT, DRAWING, FROM_UPCARD, NOBODY, OFFERED, PARTNERS, Record
 from ginsim.engine.steps import hold, weigh_discards
 from ginsim.engine.table import log_turn, seat_at
 
@@ -80,6 +80,15 @@ def _first_phase(table: Record) -> int:
 
 
 @internal
+def _open(table: Record, upcard: int) -> None:
+    turn_up(table, upcard)
+    table.pile = table.top = upcard
+    table.turns = table.passes = table.drawn = table.discard = 0
+    table.mover = table.first
+    table.phase = _first_phase(table)
+
+
+@internal
 def _deal_hands(table: Record, key: int, stock: int, players: int, size: int) -> tuple[int, int]:
     stream = advance(key)
     for chair in range(players):
@@ -100,18 +109,12 @@ def deal(table: Record, key: int, upcards: int) -> None:
         stock, stream = _deal_hands(table, key, DECK ^ upcard, 2, 10)
     else:
         stock, stream = _deal_hands(table, key, DECK ^ upcard, players, size)
-    turn_up(table, upcard)
     table.stock, table.stream = stock, stream
-    table.pile = table.top = upcard
-    table.turns = table.passes = table.drawn = table.discard = 0
-    table.mover = table.first
-    table.phase = _first_phase(table)
+    _open(table, upcard)
 
 
 @outlined
-def deal_position(table: Record, key: int, start: Record) -> None:
-    """Sets up the position, and deals at random the cards that it leaves open."""
-    stock, stream = DECK ^ start.pile, key
+def _fill_hands(table: Record, key: int, start: Record, stock: int, stream: int) -> None:
     for chair in range(table.rules.players):
         stock &= ~start.hands[chair]
     for chair in range(table.rules.players):
@@ -122,8 +125,22 @@ def deal_position(table: Record, key: int, start: Record) -> None:
             stock ^= rest
             give_hand(seat, given | rest, branch(key, chair))
             seat.known, seat.passed = start.known[chair], start.passed[chair]
-    turn_up(table, start.upcard)
     table.stock, table.stream = stock, stream
+
+
+@outlined
+def deal_position(table: Record, key: int, start: Record) -> None:
+    """Sets up the position, and deals at random the cards that it leaves open."""
+    if not start.top:  # an ordinary deal, in which `upcard` has the cards that may be turned up
+        if start.mover == NOBODY:  # then the deal goes round with the trials, as usual
+            table.dealer = to_the_left(table, table.trial % table.rules.players, table.shift)
+            seat_players(table)
+        upcard = random_card(key, start.upcard)
+        _fill_hands(table, key, start, DECK ^ upcard, advance(key))
+        _open(table, upcard)
+        return
+    _fill_hands(table, key, start, DECK ^ start.pile, key)
+    turn_up(table, start.upcard)
     table.pile, table.top = start.pile, start.top
     table.turns = start.turns
     table.passes = table.drawn = table.discard = 0

@@ -64,7 +64,7 @@ def split_list(text: str) -> list[str]:
     items: list[str] = []
     for part in text.split(","):
         last = items[-1] if items else ""
-        in_brackets = last.count("[") > last.count("]")
+        in_brackets = last.count("[") + last.count("{") > last.count("]") + last.count("}")
         if in_brackets or ("=" in last and re.match(r"\s*[\w-]+\s*=", part)):
             items[-1] += "," + part
         else:

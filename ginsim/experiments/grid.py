@@ -1,6 +1,7 @@
 """A sweep's grid: what each varied key means, and the cell at each of its points."""
 
 import itertools
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,13 +17,39 @@ from ginsim.experiments.result import strategy_arguments
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError, about, unknown, warn
 from ginsim.inputs.notation import hand_text
+from ginsim.inputs.position import Position
 from ginsim.inputs.rules import FIELDS, Rules, as_rules, read_field
 from ginsim.results.cell import Cell
 from ginsim.running.seating import make_cell, read_upcard
 
 ESTIMATE_COLUMNS = ("metric", "mean", "low", "high", "n", "diff", "diff_low", "diff_high")
 # The order in which a cell is put together: a parameter belongs to the strategy seated by then.
-_KINDS = ("rules", "field", "upcard", "seat", "everyone", "parameter")
+_KINDS = ("rules", "field", "beginning", "seat", "everyone", "parameter")
+ANY = "any"  # the value of `upcard` or `start` that fixes nothing
+
+
+def _upcard(given: Any) -> int | str:
+    cards = read_upcard(given)
+    return int(given) if values.folded(given).isdecimal() else hand_text(cards)
+
+
+def _scores(given: Any) -> tuple[int, ...]:
+    listed = given.strip("[] ").split(",") if isinstance(given, str) else given
+    if not values.is_several(listed) or len(listed := values.by_player("scores", listed)) < 2:
+        raise InputError("each value of scores has a score for each player: [0,0],[90,40]")
+    return tuple(values.whole("a starting score", each, 0, 10**9) for each in listed)
+
+
+def _start(given: Any) -> Position:
+    """A position, its JSON, or the cards that are dealt to player 0."""
+    if isinstance(given, Mapping):
+        given = json.dumps(given, default=str)
+    if isinstance(given, str) and given.lstrip().startswith("{"):
+        return Position.from_text(given)
+    return given if isinstance(given, Position) else Position([given])
+
+
+_BEGINNINGS = {"upcard": _upcard, "scores": _scores, "start": _start}
 
 
 @dataclass(frozen=True)
@@ -76,7 +103,7 @@ class Grid:
                 )
             return Axis(given, "rules", "rules")
         if key in (*FIELDS, "upcard"):
-            return Axis(given, key, "field" if key in FIELDS else key, key)
+            return Axis(given, key, "field" if key in FIELDS else "beginning", key)
         if key.isdecimal():
             return Axis(given, str(int(key)), "seat", player=values.whole("a player", key, 0, 3))
         prefix, name = re.fullmatch(r"(?:(\d+|all)\.)?(.*)", given.strip(), re.I | re.S).groups("")  # type: ignore[union-attr]
@@ -84,7 +111,9 @@ class Grid:
         candidates = self._candidates(player)
         known = dict.fromkeys(name for each in candidates for name in each.params)
         if not prefix and values.folded(name) not in map(values.folded, known):
-            raise unknown("key to vary", given, [*FIELDS, "upcard", "rules", *known])
+            if key in ("scores", "start"):
+                return Axis(given, key, "beginning", key)
+            raise unknown("key to vary", given, [*FIELDS, *_BEGINNINGS, "rules", *known])
         owners = " or ".join(dict.fromkeys(each.name for each in candidates))
         name = values.choice("parameter", name, known, f" of {owners}")
         if player is not None:
@@ -115,11 +144,9 @@ class Grid:
             return read_field(axis.name, given)
         if axis.kind == "seat":
             return strategy(given)
-        if axis.kind == "upcard":
-            if given is None or values.folded(given) == "any":
-                return "any"
-            cards = read_upcard(given)
-            return int(given) if values.folded(given).isdecimal() else hand_text(cards)
+        if axis.kind == "beginning":
+            fixes_nothing = given is None or values.folded(given) == ANY
+            return ANY if fixes_nothing else _BEGINNINGS[axis.name](given)
         candidates = self._candidates(axis.player if axis.kind == "parameter" else None)
         defaults = [each.params[axis.name] for each in candidates if axis.name in each.params]
         return [parameters.coerce(axis.key, given, default) for default in defaults][0]  # noqa: RUF015
@@ -159,13 +186,14 @@ class Grid:
 
     @translating_once()
     def cells(self, seed: int, plays_games: bool, **common: Any) -> list[Cell]:
-        if "upcard" in self.values and common["upcard"] is not None:
-            raise InputError("upcard is both fixed and varied: keep one")
+        for axis in self.axes:
+            if axis.kind == "beginning" and common[axis.name] is not None:
+                raise InputError(f"{axis.name} is both fixed and varied: keep one")
         cells = []
         for point in self.points:
             try:
-                lineup, rules, upcard = self._set_up(point)
-                cells.append(make_cell(lineup, rules, seed, plays_games, **common | upcard))
+                lineup, rules, begin = self._set_up(point)
+                cells.append(make_cell(lineup, rules, seed, plays_games, **common | begin))
             except InputError as error:
                 place = describe([axis.key for axis in self.axes], [shown(each) for each in point])
                 error.args = (f"in the cell {place}: {error}",)
@@ -191,8 +219,8 @@ class Grid:
             for player, each in enumerate(lineup):
                 if axis.name in each.params and (axis.kind == "everyone" or player == axis.player):
                     lineup[player] = each.with_params(**{axis.name: value})
-        upcard = {axis.key: value for axis, value in chosen["upcard"] if value != "any"}
-        return lineup, rules, upcard
+        begin = {axis.name: value for axis, value in chosen["beginning"] if value != ANY}
+        return lineup, rules, begin
 
     def arguments(self) -> dict[str, list[str]]:
         """Each key's values, as the command line takes them."""
@@ -205,6 +233,11 @@ def shown(value: Any) -> Any:
         return value.label
     if isinstance(value, np.ndarray):
         return parameters.as_text(value)
+    if isinstance(value, Position):
+        only_cards = len(value.hands) == 1 and value == Position(value.hands) and value.hands[0]
+        return only_cards or value.to_text()
+    if isinstance(value, tuple):
+        return f"[{','.join(map(str, value))}]"
     if isinstance(value, Rules) or value in (np.inf, -np.inf):
         return str(value)
     return value
@@ -224,6 +257,6 @@ def _as_argument(value: Any) -> str:
     if isinstance(value, Rules):
         name, changes = value.nearest_preset()
         return "YOUR_RULES.toml" if changes else name
-    return (
-        parameters.as_text(value, whole=True) if isinstance(value, np.ndarray) else as_word(value)
-    )
+    if isinstance(value, np.ndarray):
+        return parameters.as_text(value, whole=True)
+    return as_word(shown(value))

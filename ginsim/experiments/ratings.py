@@ -1,5 +1,6 @@
 """Bradley-Terry ratings on the Elo scale, and Holm's correction of p-values."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 
@@ -8,7 +9,7 @@ from scipy import optimize, special
 
 from ginsim.engine.state import Array
 from ginsim.results.figures import Joint
-from ginsim.results.statistics import Estimate, standard_error, student
+from ginsim.results.statistics import UNKNOWN, Estimate, standard_error, student
 
 ELO = 400 / math.log(10)  # rating points for each unit of log-odds
 
@@ -52,6 +53,17 @@ def bradley_terry(
         ]
 
     return estimates(np.eye(count), np.abs(design).T @ decided), estimates(design, decided)
+
+
+def mean_share(sums: Joint) -> Estimate:
+    """The mean of the cells' shares. Its interval allows for their common deals."""
+    if not sums.bases.all():
+        return UNKNOWN
+    shares, influence = sums.totals / sums.bases, 1 / (sums.bases * len(sums.bases))
+    spread = float(influence @ sums.residuals(shares) @ influence)
+    error = standard_error(spread, sums.trials, float(np.linalg.norm(influence)))
+    found = student(float(shares.mean()), error, sums.trials, int(sums.bases.sum()))
+    return dataclasses.replace(found, low=max(found.low, 0.0), high=min(found.high, 1.0))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

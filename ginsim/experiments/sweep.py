@@ -1,15 +1,16 @@
 """`gs.sweep`: a grid of rules, parameters and strategies, all played on the same deals."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
 import pandas as pd
 
 from ginsim.authoring.strategy import StrategyLike
+from ginsim.core.masks import DECK
 from ginsim.experiments.compare import require_two_sides
-from ginsim.experiments.grid import ESTIMATE_COLUMNS, Grid, as_word, describe, shown
+from ginsim.experiments.grid import ANY, ESTIMATE_COLUMNS, Grid, as_word, describe, shown
 from ginsim.experiments.result import (
     Result,
     Spec,
@@ -72,7 +73,7 @@ def sweep(
     vary : dict
         Each key's values, as a list, a range, or text such as "0..10:2", for up to 10,000 cells.
         A key is a rule field, "0.knock" (player 0's parameter), "knock" (that of everyone who has
-        it), "0" (player 0's strategy), "upcard" or "rules".
+        it), "0" (player 0's strategy), "upcard", "scores", "start" or "rules".
     rounds, games : int or str, optional
         For each cell. Give one; by default, 100,000 rounds.
     metric : str or list of str, optional
@@ -282,16 +283,24 @@ class Sweep(Result[SweepSpec]):
             "cells": cells,
         }
 
+    def _varies(self, beginning: str) -> bool:
+        """And not a parameter of that name."""
+        return self._values(0).get(beginning) == shown(getattr(self.cell, beginning) or ANY)
+
     def arguments(self) -> list[str]:
-        words, begin = list(self.spec.arguments), start_arguments(self.cell)
+        words, first = list(self.spec.arguments), self.cell
+        fixed = replace(
+            first,
+            scores=() if self._varies("scores") else first.scores,
+            start=None if self._varies("start") else first.start,
+            upcards=DECK if "upcard" in self.varied else first.upcards,
+        )
         # Where the number of players only followed from the table, it follows each cell's table.
         counts = {f"players={len(cell.players)}" for cell in self.played.plan.cells}
         for place, word in enumerate(words):
             if word.startswith("players=") and counts != {word}:
                 del words[place - 1 : place + 1]
                 break
-        if "upcard" in self.varied and "--upcard" in begin:
-            del begin[begin.index("--upcard") :]
         for key in self.varied:
             words += ["--vary", f"{key}={','.join(self.spec.vary[key])}"]
         for key, value in self.baseline.items():
@@ -299,7 +308,7 @@ class Sweep(Result[SweepSpec]):
                 words += ["--baseline", f"{key}={as_word(value)}"]
         for flag, names in (("--by", self.by), ("--metric", self.spec.metrics)):
             words += [flag, ",".join(names)] if names else []
-        return words + begin + ["--mirrored"] * self.cell.mirrored
+        return words + start_arguments(fixed) + ["--mirrored"] * self.cell.mirrored
 
     def _sheet(self, title: str, lines: list[_Line], columns: list[tuple[str, str, bool]]) -> Sheet:
         """Each column is a heading, a metric, and whether to show its difference."""

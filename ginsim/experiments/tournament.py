@@ -10,7 +10,7 @@ import pandas as pd
 
 from ginsim.authoring.strategy import StrategyLike, lineup_of
 from ginsim.experiments.compare import pairings, read_metric, require_two_sides
-from ginsim.experiments.ratings import bradley_terry, holm
+from ginsim.experiments.ratings import bradley_terry, holm, mean_share
 from ginsim.experiments.result import Result, Spec, estimates_frame
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError
@@ -33,6 +33,11 @@ _COLUMNS_A_SHEET = 7
 class TournamentSpec(Spec):
     kind = "tournament"
     metric: str  # what the pairings' p-values rest on
+    gauntlet: bool | None = None  # None and not False, as in a folder from before this field
+
+
+def _pairs(count: int, gauntlet: bool) -> list[tuple[int, int]]:
+    return list(itertools.combinations(range(count), 2))[: count - 1 if gauntlet else None]
 
 
 def tournament(
@@ -43,6 +48,7 @@ def tournament(
     games: int | str | None = None,
     seed: int | None = None,
     metric: str | None = None,
+    gauntlet: bool = False,
     scores: Sequence[int] | None = None,
     start: Position | None = None,
     upcard: int | str | None = None,
@@ -58,6 +64,8 @@ def tournament(
         For each pairing. Give one; by default, 10,000 games.
     metric : {"win_rate", "margin"}, optional
         What each pairing's p-value rests on, as for `compare`. Ratings always rest on wins.
+    gauntlet : bool
+        Play only the first strategy against each of the others.
     rules, seed, scores, start, upcard, **options
         As for `simulate`.
 
@@ -75,11 +83,13 @@ def tournament(
     if not 2 <= len(given) <= MOST_ENTRANTS:
         raise InputError(f"a tournament takes 2 to {MOST_ENTRANTS} strategies, not {len(given)}")
     count, plays_games = read_size(rounds, games, default=(10_000, True))
-    spec = TournamentSpec(read_metric(metric, plays_games))
+    gauntlet = values.switch("gauntlet", gauntlet)
+    spec = TournamentSpec(read_metric(metric, plays_games), gauntlet or None)
     rules, seed = as_rules(rules), seed_for(seed, options.get("out"))
     require_two_sides(rules, "a tournament", "use sweep")
     begin = starting(scores, start, upcard)
-    cells = pairings(itertools.combinations(given, 2), rules, seed, plays_games, **begin)
+    pairs = [(given[a], given[b]) for a, b in _pairs(len(given), gauntlet)]
+    cells = pairings(pairs, rules, seed, plays_games, **begin)
     plan = spec.plan(cells, count, joint=contested(cells[0], "win_rate"))
     return Tournament.finished(play(plan, **options))
 
@@ -89,7 +99,7 @@ def _plain(value: object) -> object:
 
 
 class Tournament(Result[TournamentSpec]):
-    """The result of a round robin, from `tournament`.
+    """The result of a round robin or a gauntlet, from `tournament`.
 
     Attributes
     ----------
@@ -99,6 +109,8 @@ class Tournament(Result[TournamentSpec]):
         Each row's win rate against each column.
     pairs : pandas.DataFrame
         Each pairing's win rate, margin and rating gap, with intervals and p-values.
+    against_field : Estimate
+        The first strategy's win rate, averaged over its opponents.
 
     Examples
     --------
@@ -114,9 +126,13 @@ class Tournament(Result[TournamentSpec]):
         return self.spec.metric
 
     @property
+    def gauntlet(self) -> bool:
+        return bool(self.spec.gauntlet)
+
+    @property
     def _entrants(self) -> list[Player]:
         cells = self.played.plan.cells
-        count = next(n for n in itertools.count(2) if n * (n - 1) // 2 >= len(cells))
+        count = next(n for n in itertools.count(2) if len(_pairs(n, self.gauntlet)) >= len(cells))
         return [cells[0].players[0], *(cell.players[1] for cell in cells[: count - 1])]
 
     @property
@@ -134,16 +150,26 @@ class Tournament(Result[TournamentSpec]):
 
     @functools.cached_property
     def _pairings(self) -> dict[tuple[int, int], Figures]:
-        pairs = itertools.combinations(range(len(self.strategies)), 2)
+        pairs = _pairs(len(self.strategies), self.gauntlet)
         return dict(zip(pairs, self.groups_by(()), strict=True))
 
     def _of_pairing(self, one: int, other: int, by: str) -> Estimate:
         return self._pairings[one, other].estimate(contested(self.cell, by))
 
+    def _wins(self, pairings: int | None = None) -> Joint:
+        return Joint(contested(self.cell, "win_rate"), self.played.tallies[:pairings])
+
     @functools.cached_property
     def _fit(self) -> tuple[list[Estimate], list[Estimate]]:
-        wins = Joint(contested(self.cell, "win_rate"), self.played.tallies)
-        return bradley_terry(list(self._pairings), wins)
+        return bradley_terry(list(self._pairings), self._wins())
+
+    @property
+    def against_field(self) -> Estimate:
+        """The first strategy's win rate, averaged over its opponents."""
+        return mean_share(self._wins(len(self.strategies) - 1))
+
+    def _met(self, one: int, other: int) -> bool:
+        return (min(one, other), max(one, other)) in self._pairings
 
     @functools.cached_property
     def _ratings(self) -> dict[int, Estimate]:
@@ -178,7 +204,9 @@ class Tournament(Result[TournamentSpec]):
         """Each row's win rate against each column, best first. `pairs` has the intervals."""
         order = list(self._ratings)
         names = [self.strategies[place] for place in order]
-        rows = [[None if a == b else self._win_rate(a, b).mean for b in order] for a in order]
+        rows = [
+            [self._win_rate(a, b).mean if self._met(a, b) else None for b in order] for a in order
+        ]
         return pd.DataFrame(rows, index=names, columns=names, dtype=float)
 
     def _pair_rows(self) -> list[dict[str, Any]]:
@@ -215,6 +243,8 @@ class Tournament(Result[TournamentSpec]):
         return super().to_dict() | {
             "strategies": self.strategies,
             "metric": self.metric,
+            "gauntlet": self.gauntlet,
+            "against_field": self.against_field.to_dict() | {"n": self.against_field.n},
             "ratings": [
                 {"strategy": self.strategies[place], "rating": each.to_dict(), "n": each.n}
                 for place, each in self._ratings.items()
@@ -223,7 +253,7 @@ class Tournament(Result[TournamentSpec]):
         }
 
     def arguments(self) -> list[str]:
-        return [*super().arguments(), "--metric", self.metric]
+        return [*super().arguments(), "--metric", self.metric, *["--gauntlet"] * self.gauntlet]
 
     def _cross_sheet(self, columns: list[int]) -> Sheet:
         def entry(a: int, b: int) -> str:
@@ -237,6 +267,21 @@ class Tournament(Result[TournamentSpec]):
         title = f"% of decided {self.unit} that the row won against the column (± 95% interval)"
         return Sheet(title, ["", "strategy", *(f"vs {ranks[b]}" for b in columns)], rows, 2)
 
+    def _gauntlet_sheet(self) -> Sheet:
+        rows = [
+            [
+                row["b"] + " *" * row["significant"],
+                plus_minus(row["win_rate"], True),
+                plus_minus(row["margin"], False),
+                f"{row['win_rate'].n:,}",
+            ]
+            for row in self._pair_rows()
+        ]
+        field = self.against_field
+        rows.append(["mean of the field", plus_minus(field, True), "", f"{field.n:,}"])
+        header = ["opponent", "% won", "margin", f"decided {self.unit}"]
+        return Sheet(f"{self.strategies[0]} against each (± 95% interval)", header, rows, 1)
+
     def blocks(self) -> list[str | Sheet]:
         order, count = list(self._ratings), len(self._pairings)
         ratings = [
@@ -245,19 +290,18 @@ class Tournament(Result[TournamentSpec]):
         ]
         header = ["", "strategy", "rating", "95% interval", f"decided {self.unit}"]
         shown = sum(self._significant(*pair) for pair in self._pairings)
+        firsts = range(0, len(order), _COLUMNS_A_SHEET)
+        crossed = (self._cross_sheet(order[first : first + _COLUMNS_A_SHEET]) for first in firsts)
         blocks: list[str | Sheet] = [
             f"{len(order)} strategies under {self.cell.rules}, {self.size:,} {self.unit} a "
             f"pairing, seed {self.seed}\n{self.pace()}",
             Sheet("Ratings (Bradley-Terry, on the Elo scale)", header, ratings, 2),
-            *(
-                self._cross_sheet(order[first : first + _COLUMNS_A_SHEET])
-                for first in range(0, len(order), _COLUMNS_A_SHEET)
-            ),
+            *([self._gauntlet_sheet()] if self.gauntlet else crossed),
             f"* A difference in {self.metric.replace('_', ' ')} is shown at 5%, after Holm's "
             f"correction: in {shown} of {count} pairing{'s' * (count > 1)}.",
         ]
         for a in order:
-            if not any(self._win_rate(a, b).mean > 0 for b in order if b != a):
+            if not any(self._win_rate(a, b).mean > 0 for b in order if self._met(a, b)):
                 blocks.append(
                     f"{self.strategies[a]} won nothing, so its rating is only a ceiling. Ratings "
                     "average 0, so its doubt widens every interval: leave it out to narrow them."

@@ -1,4 +1,4 @@
-"""A point in the middle of a round, to simulate from or to ask advice on."""
+"""A deal with some cards fixed, or a point in a round, to simulate from or to ask advice on."""
 
 import dataclasses
 import json
@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ginsim.core.masks import DECK
 from ginsim.inputs import notation, values
 from ginsim.inputs.errors import InputError, quoted
 from ginsim.inputs.notation import Cards, hand_text
@@ -23,7 +24,8 @@ class Position:
     hands : list or dict
         Cards by player. A hand may be partial, or left out.
     pile : cards
-        The discard pile from the bottom up, so that the last card is on offer.
+        The discard pile from the bottom up, so that the last card is on offer. Without one, this
+        is an ordinary deal in which only `hands`, and if given `upcard` and `dealer`, are fixed.
     mover : int
         Whose turn it is.
     known : cards
@@ -98,6 +100,11 @@ class Position:
             f"with fields from {', '.join(names)}"
         )
 
+    @property
+    def is_a_deal(self) -> bool:
+        """Nothing is said of play, so the round begins as any other does."""
+        return not any((self.pile, self.mover, self.known, self.drawn, self.took, self.discards))
+
     def past(self) -> tuple[list[int], int, list[int]]:
         """The pile as the mover found it, the first upcard, and every discard so far."""
         if self.took and not self.drawn:
@@ -105,7 +112,7 @@ class Position:
         offered = notation.card_list(self.pile) + notation.card_list(self.drawn) * self.took
         if not offered:
             raise InputError(
-                'the pile is empty: a position needs at least the card on offer, as in pile="7H"'
+                'the pile is empty: a position in play needs the card on offer, as in pile="7H"'
             )
         upcard = notation.card(self.upcard, "upcard") if self.upcard else offered[0]
         return offered, upcard, notation.card_list(self.discards) or offered[offered[0] == upcard :]
@@ -119,6 +126,9 @@ class Position:
             raise InputError(f"the position has {len(self.hands)} hands for {players} players")
         mover = values.whole("mover", self.mover, 0, players - 1)
         hands = [notation.hand(each) for each in self.hands] + [0] * (players - len(self.hands))
+        if self.is_a_deal:
+            self._write_deal(start, rules, hands)
+            return
         drawn = notation.card(self.drawn, "drawn") if self.drawn else 0
         hands[mover] |= drawn
         pile = notation.card_list(self.pile)
@@ -166,6 +176,18 @@ class Position:
         for turn, player in enumerate(movers):
             start.discards[turn], start.draws[turn] = discards[turn], takes[turn]
             start.passed[player] |= offers[turn] ^ takes[turn]
+
+    def _write_deal(self, start: Any, rules: Rules, hands: list[int]) -> None:
+        upcard = notation.card_list(self.upcard)
+        notation.together([*hands, *upcard])
+        if self.dealer is None and rules.seating == "dealer-out":
+            raise InputError("the dealer sits out at this table: give the position a dealer")
+        dealer = values.whole("dealer", self.dealer or 0, 0, len(hands) - 1)
+        order = self._turn_order(rules, (dealer + 1) % len(hands), 0)
+        self._check_sizes(rules, hands, order, 0, upcard)
+        start.given, start.dealer = 1, dealer
+        start.mover = -1 if self.dealer is None else order[0]
+        start.upcard, start.hands[: len(hands)] = sum(upcard) or DECK ^ sum(hands), hands
 
     def _turn_order(self, rules: Rules, mover: int, turns: int) -> list[int]:
         players, seated = rules.player_count, rules.players_in_round

@@ -71,7 +71,12 @@ def cross_table(tournament: Tournament, *, ax: Axes | None = None) -> Axes:
     frame = pd.DataFrame(list(cells.values()), list(cells), ["mean", "low", "high", "mark"])
     with drawing(ax, size_for(tournament)) as ax:
         scale = f"Decided {tournament.unit} won by the row"
-        reading = marks.heat_map(ax, frame, names, names, scale=scale, share=True, centre=0.5)
+        rows = columns = names
+        if tournament.gauntlet:
+            rows = [name for name in names if name != tournament.strategies[0]]
+            columns = tournament.strategies[:1]
+            frame = frame.loc[[(name, columns[0]) for name in rows]]
+        reading = marks.heat_map(ax, frame, rows, columns, scale=scale, share=True, centre=0.5)
         shown = f"* {words.spaced((tournament.metric,))}s differ at 5%, after Holm's correction"
         note = f"{words.size(tournament)} a pairing; {reading}\n{shown}"
         label(ax, "Win rates, row against column", note)

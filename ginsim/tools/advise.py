@@ -223,6 +223,7 @@ def _position(
 def _view_of(
     position: Position, rules: Rules, scores: Sequence[int] | str | None, seed: int
 ) -> View:
+    position.past()  # there must be a card on offer
     cell = make_cell("greedy", rules, seed, plays_games=False, scores=scores, start=position)
     mine = position.hands[position.mover] if position.mover < len(position.hands) else ""
     held = notation.hand(mine) | notation.hand(position.drawn)

@@ -79,6 +79,7 @@ class _Game:
 def _check(found: list[Line], game: _Game, rules: Rules, header: Line) -> None:
     rounds = [line for line in found if line["type"] == "round"]
     start = Position(**header["start"]) if header.get("start") else None
+    start = None if start and start.is_a_deal else start
     for line in rounds:
         if start is None or line.get("game") is None:
             check_round(line, rules, start)

@@ -51,7 +51,7 @@ def scenes(
 def _first_pile(line: Line, start: Line | None) -> tuple[list[int], bool]:
     """The pile before the first move, and whether that is all of it."""
     upcard = notation.card(line["upcard"])
-    if not start:
+    if not start or Position(**start).is_a_deal:
         return [upcard], True
     offered, turned_up, _ = Position(**start).past()
     if turned_up != upcard or offered == [upcard]:
