@@ -26,9 +26,7 @@ def ask_python(strategy: Strategy, question: int, view: View, find_line: bool = 
     try:
         answer, line = _watched(function, view) if find_line else (function(view), 0)
     except (Exception, SystemExit) as error:
-        reason = " ".join(str(error).split())
-        place = _raised_at(function, error)
-        raise Fault(f"raised {type(error).__name__} at {place}: {reason}") from error
+        raise Fault(raised(function, error)) from error
     whole = isinstance(answer, numbers.Integral) and not values.is_bool(answer)
     if question != DISCARD:
         if whole or values.is_bool(answer):
@@ -59,9 +57,11 @@ def _watched(function: Any, view: View) -> tuple[Any, int]:
         sys.setprofile(previous)
 
 
-def _raised_at(function: Any, error: BaseException) -> str:
+def raised(function: Any, error: BaseException) -> str:
+    """What was raised, and at which of the user's own lines."""
     sources = Identity(function).functions
     files = {each.__code__.co_filename for each in sources if not is_built_in(each)}
     frames = traceback.extract_tb(error.__traceback__)
     frame = ([frame for frame in frames if frame.filename in files] or frames)[-1]
-    return f"{frame.filename}:{frame.lineno}"
+    reason = " ".join(str(error).split())
+    return f"raised {type(error).__name__} at {frame.filename}:{frame.lineno}: {reason}"

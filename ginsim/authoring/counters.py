@@ -1,24 +1,36 @@
-"""Finding the counters that a strategy's code names, so that each has a column before any play."""
+"""Finding the counters and notes that code names, so that each has a column before any play."""
 
+import dis
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ginsim.authoring import bytecode
 from ginsim.engine.view import View
 from ginsim.engine.view_type import counter_key, seat_of, table_of
 from ginsim.inputs.errors import InputError
 
-PLAIN_NAME = 'takes a name in quotes, as in view.count("waited"). To count cards, use gs.count'
+PLAIN_NAME = {
+    "count": 'takes a name in quotes, as in view.count("waited"). To count cards, use gs.count',
+    "note": 'takes a name in quotes, as in view.note("waited", 3)',
+}
+_METHODS = {"count": "count", "note": "note", "noted": "note"}
+_OPERATIONS = ("BINARY", "BUILD", "FORMAT", "LOAD_ATTR", "LOAD_METHOD")
 
 
-def calls_of_count(function: Any, views: Sequence[str]) -> Iterator[tuple[str | None, str, bool]]:
-    """Each call's counter, or None if that is worked out; its place; and if it is on a view."""
+class Call(NamedTuple):
+    method: str  # "count" or "note"
+    name: str | None  # None if it is worked out
+    place: str
+    on_view: bool
+
+
+def named_calls(function: Any, views: Sequence[str]) -> Iterator[Call]:
     outer = function.__globals__ | bytecode.closure_of(function)
     for code in bytecode.code_objects(function.__code__):
         steps = bytecode.steps_of(code)
-        for owner, step, given, after in zip(*(steps[at:] for at in range(4)), strict=False):
-            is_count = step.opname in ("LOAD_METHOD", "LOAD_ATTR") and step.argval == "count"
-            if not is_count or owner.opname == "LOAD_GLOBAL":  # `gs.count` is another
+        for owner, step, given in zip(steps, steps[1:], steps[2:], strict=False):
+            is_named = step.opname in ("LOAD_METHOD", "LOAD_ATTR") and step.argval in _METHODS
+            if not is_named or owner.opname == "LOAD_GLOBAL":  # `gs.count` is another
                 continue
             name = given.argval if given.opname == "LOAD_CONST" else None
             if given.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
@@ -26,12 +38,26 @@ def calls_of_count(function: Any, views: Sequence[str]) -> Iterator[tuple[str | 
             # From Python 3.13 one step may handle two variables.
             variable = owner.argval[-1] if owner.opname.count("FAST") == 2 else owner.argval
             on_view = variable in views
-            alone = (
-                "CALL" in after.opname or after.opname == "KW_NAMES" or after.argval == ("name",)
-            )
-            plain = isinstance(name, str) and (alone or not on_view)
+            plain = isinstance(name, str) and not (on_view and _is_worked_on(step, given, steps))
             if plain or on_view:
-                yield name if plain else None, bytecode.place_of(code, step), on_view
+                place = bytecode.place_of(code, step)
+                yield Call(_METHODS[step.argval], name if plain else None, place, on_view)
+
+
+def _is_worked_on(
+    method: dis.Instruction, given: dis.Instruction, steps: Sequence[dis.Instruction]
+) -> bool:
+    """Whether the text only begins the first argument, as in `"dw_" + suffix`."""
+    if not method.positions or method.positions.end_col_offset is None:
+        return False  # such a name is then refused when it is used
+    opening = (method.positions.end_lineno or 0, method.positions.end_col_offset)
+    operations = (step for step in steps if step.opname.startswith(_OPERATIONS))
+    return any(opening <= _start(step) <= _start(given) for step in operations)
+
+
+def _start(step: dis.Instruction) -> tuple[int, int]:
+    at = step.positions
+    return (at.lineno or 0, at.col_offset or 0) if at else (0, 0)
 
 
 class CountingView(View):
@@ -39,8 +65,15 @@ class CountingView(View):
 
     __slots__ = ()
 
-    def count(self, name: str) -> None:
-        keys = table_of(self)["notebooks"]["counter_keys"][seat_of(self)["player"]]
+    def count(self, name: str, n: int = 1) -> None:
+        self._require_found(name, "count", "counter_keys")
+        super().count(name, n)
+
+    def note(self, name: str, value: int) -> None:
+        self._require_found(name, "note", "note_keys")
+        super().note(name, value)
+
+    def _require_found(self, name: str, method: str, field: str) -> None:
+        keys = table_of(self)["notebooks"][field][seat_of(self)["player"]]
         if not isinstance(name, str) or counter_key(name) not in keys:
-            raise InputError(f"view.count {PLAIN_NAME}")
-        super().count(name)
+            raise InputError(f"view.{method} {PLAIN_NAME[method]}")

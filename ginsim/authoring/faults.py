@@ -13,12 +13,13 @@ from ginsim.authoring.bytecode import code_objects, place_of
 from ginsim.authoring.ownership import is_built_in
 from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import Translation
+from ginsim.engine import end
 from ginsim.engine.state import DECISIONS, DISCARD
 from ginsim.engine.view import MEMBERS
 from ginsim.engine.view_type import VIEW
 from ginsim.inputs.errors import InputError, StrategyError, unknown
 
-_OR_PYTHON = "or pass compiled=False"
+OR_PYTHON = "or pass compiled=False"
 
 # What numba says of the usual mistakes, and what their author needs to hear.
 _ADVICE = {
@@ -28,6 +29,9 @@ _ADVICE = {
     r"view\.count takes": 'view.count takes a name in quotes, as in view.count("waited")',
     r"BoundFunction\(\(.*?ViewType'>, '(\w+)'\) for view\), ": (
         "view.{0} is a method: call it, as in view.{0}(...)"
+    ),
+    r"BoundFunction\(\(.*?EndType'>, '(\w+)'\) for end\), ": (
+        "end.{0} is a method: call it, as in end.{0}(...)"
     ),
     r"Invalid use of (?:int64|bool) with parameters": (
         "a number cannot be called: write view.deadwood, not view.deadwood()"
@@ -42,25 +46,25 @@ _ADVICE = {
     r">>> setitem\(readonly array|'append' of type \w*Tuple": (
         "parameters, globals and the view are read-only: keep your own values in view.memory"
     ),
-    r">>> (max|min)\(.*key=": f"{{0}} with key= does not compile: write a loop, {_OR_PYTHON}",
+    r">>> (max|min)\(.*key=": f"{{0}} with key= does not compile: write a loop, {OR_PYTHON}",
     r"_pytest\.assertion|@pytest_ar": (
         "pytest has rewritten an assert: use raise, or move the strategy out of the test file"
     ),
     r"yield in a closure": (
-        f"a generator expression does not compile: put it in square brackets, {_OR_PYTHON}"
+        f"a generator expression does not compile: put it in square brackets, {OR_PYTHON}"
     ),
     r"NameError: name '(\w+)' is not defined": "name '{0}' is not defined: check its spelling",
     r"Untyped global name '(\w+)'.*?<class '([\w.]+)'>": (
-        f"{{0}} is a {{1}}, which compiled code cannot read: use numbers or arrays, {_OR_PYTHON}"
+        f"{{0}} is a {{1}}, which compiled code cannot read: use numbers or arrays, {OR_PYTHON}"
     ),
     r"Unknown attribute '(\w+)' of type Module\(<module 'ginsim'": (
-        f"gs.{{0}} works only in Python: leave it out, {_OR_PYTHON}"
+        f"gs.{{0}} works only in Python: leave it out, {OR_PYTHON}"
     ),
 }
 
 # Steps that numba refuses without naming their line, or compiles without checking bounds.
 _REFUSED = {
-    ("IMPORT_NAME", None): f"move the import to the top of the file, {_OR_PYTHON}",
+    ("IMPORT_NAME", None): f"move the import to the top of the file, {OR_PYTHON}",
     ("STORE_GLOBAL", None): "a global cannot be set: keep your own values in view.memory",
     ("LOAD_ATTR", "flat"): "an index into .flat is not checked: use .ravel()",
 }
@@ -84,30 +88,42 @@ def require_jit() -> None:
 def compile_or_explain(
     strategy: Strategy, question: int, translation: Translation, kinds: list[Any]
 ) -> None:
-    require_jit()
     start = f"strategy {strategy.name!r}: {DECISIONS[question]}"
-    decision = strategy.decisions[question]
+    function = strategy.decisions[question].function
+    returned = returned_by(start, function, translation, (VIEW, *kinds))
+    fits = types.Integer if question == DISCARD else (types.Integer, types.Boolean)
+    if not isinstance(returned, fits):
+        wanted = "one card of view.allowed" if question == DISCARD else "True or False"
+        raise wrong_return(start, function, returned, wanted)
+
+
+def returned_by(start: str, function: Any, translation: Translation, arguments: Any) -> Any:
+    """Compiles for arguments of these types, and gives the result's. An error begins `start`."""
+    require_jit()
     for place, step in _own_steps(translation):
         if reason := _REFUSED.get((step.opname, None)) or _REFUSED.get((step.opname, step.argrepr)):
             raise StrategyError(f"{start} does not compile at {place}: {reason}")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            translation.function.compile((VIEW, *kinds))
+            translation.function.compile(arguments)
     except Exception as error:  # numba raises all kinds
         text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-        place = _line_naming(text, translation) or _own_line(text, translation) or decision.place
+        place = _line_naming(text, translation) or _own_line(text, translation) or home_of(function)
         raise StrategyError(f"{start} does not compile at {place}: {_reason(text)}") from None
-    returned = types.unliteral(translation.function.overloads[(VIEW, *kinds)].signature.return_type)
-    fits = types.Integer if question == DISCARD else (types.Integer, types.Boolean)
-    if not isinstance(returned, fits):
-        wanted = "one card of view.allowed" if question == DISCARD else "True or False"
-        found = "None on some path" if isinstance(returned, types.Optional) else returned
-        found = {types.none: "None", types.unicode_type: "text"}.get(returned, found)
-        steps = dis.get_instructions(decision.function)
-        returns = any(step.opname.startswith("RETURN") for step in steps)
-        fault = f"returns {found}" if returns else "always raises, or never ends"
-        raise StrategyError(f"{start} at {decision.place} {fault}: it must return {wanted}")
+    return types.unliteral(translation.function.overloads[arguments].signature.return_type)
+
+
+def wrong_return(start: str, function: Any, returned: Any, wanted: str) -> StrategyError:
+    found = "None on some path" if isinstance(returned, types.Optional) else returned
+    found = {types.none: "None", types.unicode_type: "text"}.get(returned, found)
+    returns = any(step.opname.startswith("RETURN") for step in dis.get_instructions(function))
+    fault = f"returns {found}" if returns else "always raises, or never ends"
+    return StrategyError(f"{start} at {home_of(function)} {fault}: it must return {wanted}")
+
+
+def home_of(function: Any) -> str:
+    return f"{function.__code__.co_filename}:{function.__code__.co_firstlineno}"
 
 
 def _own_steps(translation: Translation) -> Iterator[tuple[str, dis.Instruction]]:
@@ -146,6 +162,8 @@ def _own_line(text: str, translation: Translation) -> str | None:
 def _reason(text: str) -> str:
     if match := re.search(r"Unknown attribute '(\w+)' of type view", text):
         return str(unknown("field", match[1], MEMBERS, " of the view"))
+    if match := re.search(r"Unknown attribute '(\w+)' of type end", text):
+        return str(unknown("field", match[1], end.MEMBERS, " of the finished round"))
     if match := re.search(r"module 'ginsim' has no attribute '(\w+)'", text):
         return str(unknown("name", match[1], sorted(dir(ginsim)), " in ginsim"))
     if match := re.search(r"unknown card .*", text):
@@ -158,4 +176,4 @@ def _reason(text: str) -> str:
     reason = re.sub(r"Function\(<(?:built-in )?function (\w+).*?>\)", r"\1", lines[0])
     if reason.endswith(":") and len(lines) > 1:
         reason += " " + lines[1].removeprefix(">>> ")
-    return f"{reason[:200].rstrip('.')}. Use what numba supports, {_OR_PYTHON}"
+    return f"{reason[:200].rstrip('.')}. Use what numba supports, {OR_PYTHON}"

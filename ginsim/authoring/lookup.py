@@ -48,7 +48,7 @@ def from_text(text: str) -> Any:
 def _from_file(path: Path, name: str) -> Any:
     if not os.path.isfile(path):
         raise InputError(f"there is no strategy file {path}: check the path")
-    made = _run(path).items()
+    made = run_file(path).items()
     defined: dict[str, Any] = {key: each for key, each in made if isinstance(each, Decides)}
     own = {key: each for key, each in defined.items() if each.origin is None}
     if not defined:
@@ -67,7 +67,7 @@ def _from_file(path: Path, name: str) -> Any:
     return found
 
 
-def _run(path: Path) -> dict[str, object]:
+def run_file(path: Path) -> dict[str, object]:
     neighbours = Neighbours(path.resolve().parent)
     try:
         with neighbours.importable():

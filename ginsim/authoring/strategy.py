@@ -216,17 +216,18 @@ class Strategy(Decides):
 
     def inspect(self, translations: Sequence[Translation] = ()) -> tuple[str, tuple[str, ...]]:
         """A hash of the code and the values that it plays by, and the names of its counters."""
-        counters: dict[str, None] = {}
         translations = translations or self.translations()
         for translation in translations:
-            if translation.unnamed_counters:
-                place = translation.unnamed_counters[0]
-                raise StrategyError(f"strategy {self.name!r}: view.count at {place} {PLAIN_NAME}")
-            counters.update(dict.fromkeys(translation.counters))
-        if len(counters) > MAX_COUNTERS:
-            raise StrategyError(
-                f"strategy {self.name!r} has {len(counters)} counters: keep {MAX_COUNTERS} at most"
-            )
+            for method, place in translation.unnamed:
+                raise StrategyError(
+                    f"strategy {self.name!r}: view.{method} at {place} {PLAIN_NAME[method]}"
+                )
+        counters = dict.fromkeys(name for each in translations for name in each.counters)
+        for kind, names in (("counters", counters), ("notes", notes_in(translations))):
+            if len(names) > MAX_COUNTERS:
+                raise StrategyError(
+                    f"strategy {self.name!r} has {len(names)} {kind}: keep {MAX_COUNTERS} at most"
+                )
         digests = [translation.identity.digest for translation in translations]
         return fingerprint_of(self, digests), tuple(counters)
 
@@ -282,6 +283,10 @@ def strategy(given: StrategyLike, /, **params: object) -> Strategy:
 def lineup_of(given: StrategyLike | Iterable[StrategyLike]) -> list[Strategy]:
     """The strategies that are meant, from one or from several."""
     return [strategy(each) for each in values.in_any_order("strategies", given)]
+
+
+def notes_in(translations: Sequence[Translation]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for each in translations for name in each.notes))
 
 
 def fingerprint_of(strategy: Strategy, digests: Sequence[str]) -> str:

@@ -51,13 +51,16 @@ class Translation:
 
         views = ("view", *function.__code__.co_varnames[:1])
         calls = [
-            (name, place)
+            call
             for each in dict.fromkeys([*self.sources, *self.identity.functions])
-            for name, place, on_view in counters.calls_of_count(each, views)
-            if each in self.sources or (name and on_view)  # the others are methods and the like
+            for call in counters.named_calls(each, views)
+            if each in self.sources or (call.name and call.on_view)  # others are methods and such
         ]
-        self.counters = list(dict.fromkeys(name for name, _ in calls if name is not None))
-        self.unnamed_counters = [place for name, place in calls if name is None]
+        self.counters, self.notes = (
+            [*dict.fromkeys(c.name for c in calls if c.method == method and c.name is not None)]
+            for method in ("count", "note")
+        )
+        self.unnamed = [(call.method, call.place) for call in calls if call.name is None]
 
     def _function(self, function: Any) -> Any:
         if id(function) in self._done:

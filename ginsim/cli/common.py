@@ -40,6 +40,11 @@ Scheduler = Annotated[
 By = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="Split by a column, such as knock_limit.")
 ]
+Measures = Annotated[
+    list[str] | None,
+    Option("--measure", metavar="FILE.py:NAME", help="A figure of your own. Repeatable."),
+]
+Cards = Annotated[bool, Option("--cards", help="Store each round's hands too, with --out.")]
 History = Annotated[str | None, Option(metavar="FILE", help="Write every move, as JSON Lines.")]
 Scores = Annotated[str | None, Option(metavar="A,B", help="Start from this score.")]
 Start = Annotated[str | None, Option(metavar="JSON", help="Start from this position.")]

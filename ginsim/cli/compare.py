@@ -17,6 +17,8 @@ def compare(
     games: common.Games = None,
     seed: common.Seed = None,
     by: common.By = None,
+    measures: common.Measures = None,
+    cards: common.Cards = False,
     metric: common.Metric = None,
     precision: Annotated[
         float | None, Option(metavar="X", help="Play until the metric is known to within ±X.")
@@ -53,6 +55,8 @@ def compare(
             precision=precision,
             sequential=sequential,
             history=history,
+            measures=measures,
+            cards=cards,
             threads=threads,
             out=out,
             assume_unchanged=assume_unchanged,

@@ -1,11 +1,13 @@
 """Writing what a table has played into rows: of rounds and games, and when traced of turns."""
 
-from ginsim.core.compiler.bits import trailing_zeros
+from ginsim.core.compiler.bits import rarely, trailing_zeros
+from ginsim.core.compiler.calls import RAISED, call, record_at
 from ginsim.core.compiler.jit import internal, outlined
 from ginsim.core.melds import least_deadwood
+from ginsim.engine.end import end_of
 from ginsim.engine.game import begin_game, begin_round, close_round, is_between_games, total_of
-from ginsim.engine.state import MAX_PLAYERS, OVER, Array, Record
-from ginsim.engine.table import seat_at
+from ginsim.engine.state import EXTRA, MAX_COUNTERS, MAX_PLAYERS, MISSING, OVER, Array, Record
+from ginsim.engine.table import copy_table, mover_of, seat_at, table_at
 from ginsim.engine.view import View
 from ginsim.engine.view_type import seat_of, table_of
 
@@ -33,6 +35,8 @@ def finish_round(
 ) -> None:
     """Writes and closes a round that is over, and the game if that is over too."""
     _write_round(table, rounds[table.row])
+    if rarely(progress.extras_at != 0):
+        _write_extras(table, cell, progress)
     if cell.counters:
         _move_counts(table, counts[table.row])
     if close_round(table):
@@ -56,6 +60,31 @@ def _write_round(table: Record, row: Record) -> None:
         missing = seat.playing - 1  # all ones for a player who sat out
         row.start_deadwood[player] = seat.start_deadwood | missing
         row.deadwood[player] = seat.deadwood | missing
+
+
+@outlined
+def _write_extras(table: Record, cell: Record, progress: Record) -> None:
+    if progress.faulty:
+        return
+    start, at, players = progress.extras_at, table.row * cell.extras, table.rules.players
+    for place in range(cell.measures):
+        word = call(cell.measure_entries[place], end_of(table, mover_of(table)), 0)
+        if word == RAISED:
+            progress.faulty = place + 1
+            copy_table(table, table_at(progress.spare_at))
+            return
+        record_at(start, at + place, EXTRA).word = word
+    at += cell.measures
+    for player in range(players):
+        notebook, slot = table.notebooks[player], 0
+        while slot < MAX_COUNTERS and notebook.note_keys[slot]:
+            record_at(start, at, EXTRA).word, notebook.notes[slot] = notebook.notes[slot], MISSING
+            at, slot = at + 1, slot + 1
+    for player in range(players * cell.cards):
+        seat = seat_at(table, player)
+        record_at(start, at + player, EXTRA).word = seat.start_hand * seat.playing
+        record_at(start, at + players + player, EXTRA).word = seat.hand * seat.playing
+        record_at(start, at + 2 * players + player, EXTRA).word = seat.layoffs * seat.playing
 
 
 @internal

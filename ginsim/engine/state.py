@@ -14,7 +14,10 @@ Record: TypeAlias = Any
 Array: TypeAlias = np.ndarray[Any, Any]
 
 MEMORY_SLOTS = 64
-MAX_COUNTERS = 8
+MAX_COUNTERS = 8  # and as many notes
+MAX_MEASURES = 32
+LARGEST = 10**18  # a measure or a note is nearer to 0 than this
+MISSING = 0x7FF8 << 48  # a measure's None, or a note not made. Read as a float, it is NaN
 SCORELESS_LIMIT = 100
 NOBODY = -1
 FROM_UPCARD = -1  # a knock limit
@@ -81,6 +84,8 @@ NOTEBOOK = _record(
     counter_keys=(np.int64, MAX_COUNTERS),
     counts=(np.int64, MAX_COUNTERS),
     memory=(np.int64, MEMORY_SLOTS),
+    note_keys=(np.int64, MAX_COUNTERS),
+    notes=(np.int64, MAX_COUNTERS),
 )
 
 # `log` has each turn's discard and, from `draws_at` on, its draw. The type has room for the longest
@@ -111,16 +116,22 @@ START = _record(
 # What all the tables of a cell share. An entry is the address of a compiled decision, or 0 for
 # one that Python makes, and its parameters are at an address too.
 CELL = _record(
-    "key mirrored plays_games upcards counters",
+    "key mirrored plays_games upcards counters measures cards extras",
     entries=(np.int64, (MAX_PLAYERS, len(DECISIONS))),
     parameters=(np.int64, (MAX_PLAYERS, len(DECISIONS))),
     scores=_per_player(),
     start=START,
+    measure_entries=(np.int64, MAX_MEASURES),
 )
 
 # The next game or loose round to begin, the end of them, and how many are in play; then how many
-# rows of each kind have been taken.
-PROGRESS = _record("number end in_play rounds games turns")
+# rows of each kind have been taken. `extras_at` is 0, or the address of the rounds' extras. Once a
+# measure has failed, `faulty` is one more than its place, and its round is in the table `spare_at`.
+PROGRESS = _record("number end in_play rounds games turns extras_at spare_at faulty")
+
+# A round's extras are words: one for each measure; then each player's notes; then with `cards`
+# each player's start hand, each one's hand, and each one's lay-offs.
+EXTRA = _record("word")
 
 # `number` counts games, or loose rounds. Cards are indices here, and -1 is missing.
 ROUND_ROW = _record(

@@ -14,6 +14,7 @@ from ginsim.core.masks import DECK
 from ginsim.core.melds import least_deadwood
 from ginsim.core.rng import advance, random_below, random_card, random_fraction
 from ginsim.engine.state import (
+    LARGEST,
     MAX_COUNTERS,
     MAX_PLAYERS,
     MEMORY_SLOTS,
@@ -26,7 +27,20 @@ from ginsim.engine.view_type import VIEW, counter_key, seat_of, table_of
 
 
 class View:
-    """The table as one player sees it. Cards and sets of cards are bit masks."""
+    """The table as one player sees it. Cards and sets of cards are bit masks.
+
+    Each decision of a `Strategy` is given one, and must not keep it. docs/strategies.md lists
+    its fields.
+
+    Examples
+    --------
+    >>> def knock(view):
+    ...     view.count("asked")
+    ...     return view.deadwood <= 5 or view.stock < 15
+    >>> run = gs.simulate(gs.Strategy("wary", knock=knock), rounds=100, seed=1)
+    >>> run.estimate("count_asked_0").n
+    100
+    """
 
     __slots__ = ("_seat", "_table")
 
@@ -280,19 +294,30 @@ class View:
         """One of the cards at random, or 0 if there is none."""
         return random_card(_draw(seat_of(self)), cards & DECK)
 
-    def count(self, name: str) -> None:
-        """Adds one to a counter, named by a literal string, that the results report."""
+    def count(self, name: str, n: int = 1) -> None:
+        """Adds n to a counter, named by a literal string, that the results report."""
         notebook, key = table_of(self).notebooks[np.uint64(seat_of(self).player)], counter_key(name)
         for slot in range(MAX_COUNTERS):
             if notebook.counter_keys[slot] == key:
-                notebook.counts[slot] += 1
+                if not abs(float(notebook.counts[slot]) + n) < 2**31 or n != int(n):
+                    raise ValueError("view.count adds whole numbers, up to 2 billion a round")
+                notebook.counts[slot] += int(n)
+
+    def note(self, name: str, value: int) -> None:
+        """Records a whole number for this round, under a literal string. The last one stands."""
+        if not -LARGEST < value < LARGEST or value != int(value):
+            raise ValueError("view.note takes a whole number of up to 18 digits")
+        notebook, key = table_of(self).notebooks[np.uint64(seat_of(self).player)], counter_key(name)
+        for slot in range(MAX_COUNTERS):
+            if notebook.note_keys[slot] == key:
+                notebook.notes[slot] = int(value)
 
     def __repr__(self) -> str:
         shown = ("hand", "deadwood", "top", "stock", "turn", "knock_limit")
         return f"View({', '.join(f'{name}={getattr(self, name)}' for name in shown)})"
 
 
-MEMBERS = publish(View, VIEW, literal=("count",))
+MEMBERS = publish(View, VIEW, literal=("count", "note"))
 
 
 @kernel

@@ -20,6 +20,7 @@ from ginsim.results.plan import read_by
 from ginsim.results.player import Player
 from ginsim.results.statistics import LEVEL, Estimate
 from ginsim.results.tallies import Key
+from ginsim.running.measuring import measured
 from ginsim.running.runner import Options, Played, play
 from ginsim.running.seating import make_cell, read_size, starting
 from ginsim.storage.folder import seed_for
@@ -102,6 +103,7 @@ def compare(
     require_two_sides(ruled, "compare", "use simulate")
     seed = seed_for(seed, options.get("out"))
     (cell,) = pairings([(a, b)], ruled, seed, plays_games, **starting(scores, start, upcard))
+    (cell,) = measured([cell], options)
     shown = read_by(cell, by)
     spec = ComparisonSpec(list(shown), metric, precision, sequential)
     plan = spec.plan([cell], count, by=(shown,) if shown else ())
@@ -264,11 +266,15 @@ class Comparison(Run):
         lines |= {name: "  " + lines[name].removeprefix("margin ") for name in _PARTS}
         for name, player, _ in self.cell.counters:
             lines[name] = f"{self.strategies[player]}: {every[name].title}"
+        for player, each in enumerate(self.cell.players):
+            for name in (f"note_{note}_{player}" for note in each.notes):
+                lines[name] = f"{each.label}: {every[name].title}"
         blocks: list[str | Sheet] = [self._heading(), self._sheet(f"For {a}", lines)]
         if self.by:
             split = {"margin": "margin"} | {name: f"from {kind}s" for name, kind in _PARTS.items()}
             title = f"Points a round for {a}"
             blocks.append(self._group_sheet(title, self.estimates_by(self.by), split))
+        blocks += self._measure_sheets()
         if self._look_count > 1:
             blocks.append(f"The intervals and the p-value allow for {self._look_count} looks.")
         if self.spec.precision and not self.settled:

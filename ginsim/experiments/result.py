@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
@@ -15,7 +15,7 @@ from ginsim.inputs.notation import hand_text
 from ginsim.inputs.rules import Rules
 from ginsim.inputs.values import Place
 from ginsim.results.cell import Cell
-from ginsim.results.display import Shown
+from ginsim.results.display import Sheet, Shown, with_interval
 from ginsim.results.figures import Figures
 from ginsim.results.plan import Plan, read_by
 from ginsim.results.played import Played
@@ -181,7 +181,34 @@ class Result(Shown, Generic[S]):
         """The command line that makes this result again."""
         plan = self.played.plan
         size = [f"--{self.unit}", str(plan.trials * self.cell.seatings), "--seed", str(self.seed)]
-        return shlex.join(["ginsim", plan.kind, *self.arguments(), *size])
+        words = [*self.arguments(), *measure_arguments(self.cell), *size]
+        return shlex.join(["ginsim", plan.kind, *words])
+
+    def measured(self) -> pd.DataFrame:
+        """Each measure and note in each cell, with the columns of a summary."""
+        found = (
+            ((place, " vs ".join(cell.labels), n), e) for place, cell, n, e in self._measured()
+        )
+        return estimates_frame(["cell", "strategies", "metric"], found)
+
+    def _measured(self) -> Iterator[tuple[int, Cell, str, Estimate]]:
+        for place, figures in enumerate(self.groups_by(())):
+            for name in (name for name, metric in figures.metrics().items() if metric.extra):
+                yield place, figures.cell, name, figures.estimate(name)
+
+    def measured_blocks(self) -> list[str | Sheet]:
+        """The same for printing, if there are any."""
+        rows = [
+            [
+                " vs ".join(cell.labels),
+                name,
+                *with_interval(each, cell.extras[name].kind == "bool"),
+                f"{each.n:,}",
+            ]
+            for _, cell, name, each in self._measured()
+        ]
+        header = ["strategies", "", "estimate", "95% interval", "n"]
+        return [Sheet("Measures", header, rows, 2)] if rows else []
 
     def pace(self) -> str:
         """How much was played, how fast, and whether that is all."""
@@ -214,6 +241,15 @@ def rules_arguments(rules: Rules) -> list[str]:
     name, changes = rules.nearest_preset()
     settings = (f"{field}={str(value).lower()}" for field, value in changes.items())
     return ["--rules", name, *(word for setting in settings for word in ("--set", setting))]
+
+
+def measure_arguments(cell: Cell) -> list[str]:
+    words = ["--cards"] * cell.cards
+    for measure in cell.measures:
+        spec = measure.spec or f"YOUR_FILE.py:{measure.name}"
+        renamed = not spec.endswith(f":{measure.name}")
+        words += ["--measure", f"{measure.name}={spec}" if renamed else spec]
+    return words
 
 
 def start_arguments(cell: Cell) -> list[str]:

@@ -22,6 +22,7 @@ from ginsim.results.metrics import Metric
 from ginsim.results.plan import read_by, split_by
 from ginsim.results.statistics import Estimate
 from ginsim.results.tallies import By, Key
+from ginsim.running.measuring import measured
 from ginsim.running.runner import Options, play
 from ginsim.running.seating import make_cell, read_size
 from ginsim.storage.folder import seed_for
@@ -87,8 +88,11 @@ def simulate(
     history : path, optional
         A JSON Lines file to write every move to.
     **options
-        How to run, which never changes the result. Every experiment takes these:
+        What to record and how to run, which never change the play. Every experiment takes these:
 
+        - `measures`: functions of a finished round, as {name: function} or "mine.py:name". Each
+          is a metric, a column, and unless a float something to split by: see docs/measures.md.
+        - `cards`: add the masks `start_hand_P`, `hand_P` and `layoffs_P` to the rounds.
         - `threads`: by default, all cores.
         - `out`: a folder to store the run in, or to resume it from.
         - `assume_unchanged`: resume `out` though a strategy has changed, or may have.
@@ -113,6 +117,7 @@ def simulate(
     cell = make_cell(
         strategies, rules, seed, plays_games, scores=scores, start=start, upcard=upcard
     )
+    (cell,) = measured([cell], options)
     shown = read_by(cell, by)
     also_by = values.in_any_order("also_by", also_by)
     groupings = dict.fromkeys(filter(None, [shown, *(read_by(cell, more) for more in also_by)]))
@@ -214,12 +219,21 @@ class Run(Result[RunSpec]):
         found = (((*key, name), each) for key, group in groups for name, each in group.items())
         frame = estimates_frame([*names, "metric"], found)
         nullable = [name for name in names if columns.may_be_missing(self.cell, name)]
-        return frame.astype(dict.fromkeys(nullable, "Int64"))
+        kinds = dict.fromkeys(nullable, "Int64")
+        for name, extra in self.cell.extras.items():
+            if name in names and extra.optional and extra.kind != "float":
+                kinds[name] = "boolean" if extra.kind == "bool" else "Int64"
+        return frame.astype(kinds)
+
+    @property
+    def _measures(self) -> dict[str, str]:
+        return {measure.name: measure.name for measure in self.cell.measures}
 
     def _player_metrics(self, player: int) -> dict[str, str]:
         """The short name of each of a player's figures, and its full name."""
         counters = [f"count_{name}" for name in self.cell.players[player].counters]
-        named = {name: f"{name}_{player}" for name in (*_PLAYER_METRICS, *counters)}
+        notes = [f"note_{name}" for name in self.cell.players[player].notes]
+        named = {name: f"{name}_{player}" for name in (*_PLAYER_METRICS, *counters, *notes)}
         return {short: full for short, full in named.items() if full in self._metrics}
 
     def _document(self, found: dict[str, Estimate]) -> dict[str, Any]:
@@ -232,6 +246,7 @@ class Run(Result[RunSpec]):
                 {"strategy": label, **some(self._player_metrics(player))}
                 for player, label in enumerate(self.strategies)
             ],
+            **({"measures": some(self._measures)} if self._measures else {}),
         }
 
     def _group_document(self, key: Key, estimates: dict[str, Estimate]) -> dict[str, Any]:
@@ -285,6 +300,16 @@ class Run(Result[RunSpec]):
             heading, counted = f"{heading}; over all tables, of which a player is at half", "tables"
         return Sheet(heading, [*self.by, counted, *names.values()], rows, len(self.by))
 
+    def _measure_sheets(self) -> list[str | Sheet]:
+        sheets: list[str | Sheet] = []
+        if self._measures:
+            sheets.append(self._sheet("Measures", self._measures))
+        others = [name for name in self._measures if name not in self.by]
+        if self.by and others:
+            names = {name: name + " %" * self._metrics[name].is_share for name in others}
+            sheets.append(self._group_sheet("Measures", self.estimates_by(self.by), names))
+        return sheets
+
     def blocks(self) -> list[str | Sheet]:
         every, no_big_gin = self._metrics, self.rules.big_gin_bonus == "off"
         rates = [name for name in RATES if not (name == "big_gin_rate" and no_big_gin)]
@@ -312,4 +337,4 @@ class Run(Result[RunSpec]):
             blocks.append(
                 self._group_sheet("Play", groups, {"turns": "turns", "points": "points"} | wins)
             )
-        return blocks
+        return blocks + self._measure_sheets()

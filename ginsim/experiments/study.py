@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ginsim.authoring.measures import split_text
 from ginsim.authoring.strategy import strategy
 from ginsim.experiments.axes import split_list
 from ginsim.experiments.compare import Comparison
@@ -24,7 +25,19 @@ from ginsim.inputs.values import Place, choose_seed
 from ginsim.running.runner import Options
 from ginsim.running.seating import read_size
 
-_SHARED = ("strategies", "rules", "set", "rounds", "games", "seed", "scores", "start", "upcard")
+_SHARED = (
+    "strategies",
+    "rules",
+    "set",
+    "rounds",
+    "games",
+    "seed",
+    "scores",
+    "start",
+    "upcard",
+    "measures",
+    "cards",
+)
 _OWN = {name: kind.study_keys for name, kind in KINDS.items() if kind.study_keys is not None}
 _SETTINGS = (*_SHARED, *dict.fromkeys(key for keys in _OWN.values() for key in keys))
 _KEYS = ("command", "title", "description", *_SETTINGS, "preset", *FIELDS)
@@ -159,7 +172,11 @@ def _read_setting(name: str, value: Any, folder: Path) -> Any:
         return values.how_many(name, value)
     if name == "seed":
         return choose_seed(value)
-    if name in ("mirrored", "sequential"):
+    if name == "measures":
+        if isinstance(value, Mapping):
+            return {key: _measure_at(each, folder) for key, each in value.items()}
+        return [_measure_at(each, folder) for each in _listed(value)]
+    if name in ("mirrored", "sequential", "cards"):
         return values.switch(name, value)
     if name == "start":
         return Position.from_text(
@@ -212,6 +229,11 @@ def _rules_at(given: Any, folder: Path) -> Any:
         return given
     path = _path_at(given, folder)
     return path if path.lower().endswith(".toml") or os.path.isfile(path) else given
+
+
+def _measure_at(given: Any, folder: Path) -> str:
+    name, file, function = split_text(str(given))
+    return f"{name}{'=' * bool(name)}{_path_at(file, folder)}:{function}"
 
 
 def _strategy_at(given: Any, folder: Path) -> Any:

@@ -21,6 +21,7 @@ class Batch:
     counts: Array  # by row, player and counter
     turns: Array
     showdowns: Array
+    extras: Array  # by row, and by place in `Cell.extras`
 
     @staticmethod
     def empty(cell: Cell, rows: int = 0, trace: bool = False) -> "Batch":
@@ -33,6 +34,7 @@ class Batch:
             np.empty((rows, len(cell.players), counters), np.int32),
             np.empty(turns if trace else 0, state.TURN_ROW),
             np.empty(rows if trace else 0, state.SHOWDOWN_ROW),
+            np.empty((rows, len(cell.extras)), np.int64),
         )
 
     @staticmethod
@@ -55,6 +57,7 @@ class Batch:
             self.counts[:rounds],
             self.turns[:turns],
             self.showdowns[:rounds],
+            self.extras[:rounds],
         )
 
 

@@ -2,14 +2,24 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, NamedTuple
 
+from ginsim.authoring.measures import Measure
 from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import DECK
 from ginsim.inputs.position import Position
 from ginsim.inputs.rules import Rules
 from ginsim.results.player import Player
+
+
+class Extra(NamedTuple):
+    """A column of rounds that a user asked for: a measure, a note or some cards."""
+
+    place: int  # among a round's extras
+    kind: str  # that of a measure, or "cards"
+    optional: bool = False
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,9 +40,17 @@ class Cell:
     upcards: int = DECK  # the cards that may be turned up first
     # The players' live strategies. A result's cells have none, and are plain data.
     strategies: tuple[Strategy, ...] = field(default=(), compare=False, repr=False)
+    measures: tuple[Measure, ...] = ()
+    functions: tuple[Any, ...] = field(default=(), compare=False, repr=False)  # theirs, if live
+    cards: bool = False  # keep each round's hands
 
     def seated_with(self, strategies: Sequence[Strategy]) -> "Cell":
-        return replace(self, strategies=tuple(strategies))
+        """A result's cell plays again without its measures, whose code it does not hold."""
+        measures = self.measures if self.functions else ()
+        return replace(self, strategies=tuple(strategies), measures=measures)
+
+    def as_data(self) -> "Cell":
+        return replace(self, strategies=(), functions=())
 
     @property
     def labels(self) -> list[str]:
@@ -60,7 +78,19 @@ class Cell:
             for slot, name in enumerate(player.counters)
         ]
 
+    @functools.cached_property
+    def extras(self) -> dict[str, Extra]:
+        """By column name, in the engine's order."""
+        found: list[tuple[str, str, bool, str]]
+        found = [(each.name, each.kind, each.optional, each.name) for each in self.measures]
+        for number, player in enumerate(self.players):
+            found += [(f"note_{n}_{number}", "whole", True, f"{n}, as noted") for n in player.notes]
+        for part in ("start_hand", "hand", "layoffs") if self.cards else ():
+            found += [(f"{part}_{n}", "cards", False, "") for n in range(len(self.players))]
+        return {each[0]: Extra(place, *each[1:]) for place, each in enumerate(found)}
+
     def to_dict(self) -> dict[str, Any]:
+        asked = {"measures": [*map(asdict, self.measures)], "cards": self.cards}
         return {
             "rules": self.rules.to_dict(),
             "players": [player.to_dict() for player in self.players],
@@ -70,6 +100,7 @@ class Cell:
             "scores": list(self.scores),
             "start": self.start.to_dict() if self.start else None,
             "upcards": self.upcards,
+            **{name: value for name, value in asked.items() if value},
         }
 
     @classmethod
@@ -79,5 +110,6 @@ class Cell:
             "players": tuple(map(Player.from_dict, stored["players"])),
             "scores": tuple(stored["scores"]),
             "start": Position(**stored["start"]) if stored["start"] else None,
+            "measures": tuple(Measure(**each) for each in stored.get("measures", ())),
         }
         return cls(**stored | rebuilt)

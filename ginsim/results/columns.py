@@ -1,6 +1,7 @@
 """The engine's rows as named columns, and those columns as DataFrames.
 
-Columns are plain integer arrays, with codes for categories and -1 for what is missing.
+Columns are plain integer arrays, with codes for categories and -1 for what is missing. A cell's
+extras may be negative, so they have MISSING for that; those of floats have NaN.
 """
 
 from __future__ import annotations
@@ -11,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ginsim.engine import state
-from ginsim.engine.state import Array
+from ginsim.engine.state import MISSING, Array
 from ginsim.inputs.notation import CARD_NAMES
 from ginsim.results.batch import Batch
-from ginsim.results.cell import Cell
+from ginsim.results.cell import Cell, Extra
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,12 +50,26 @@ def fact_names(cell: Cell) -> list[str]:
     names = [name for name in _ROUND_FIELDS if name != "table" or cell.tables > 1]
     for kind in ("start_deadwood", "deadwood"):
         names += [f"{kind}_{player}" for player in range(len(cell.players))]
-    return names + [name for name, _, _ in cell.counters]
+    names += [name for name, _, _ in cell.counters]
+    return names + [name for name, each in cell.extras.items() if each.kind in ("bool", "whole")]
+
+
+def round_names(cell: Cell) -> list[str]:
+    """Those, and the ones with too many values for that."""
+    return list(dict.fromkeys([*fact_names(cell), *cell.extras]))
+
+
+def extras_in(cell: Cell, source: str) -> dict[str, Extra]:
+    """A measure may share its name with a column of games or of turns."""
+    return cell.extras if source == "rounds" else {}
 
 
 def fact(cell: Cell, batch: Batch, name: str) -> Array:
     if name in _ROUND_FIELDS:
         return batch.rounds[name].astype(_ROUND_FIELDS[name])
+    if extra := cell.extras.get(name):
+        words = batch.extras[:, extra.place].copy()
+        return words.view(np.float64) if extra.kind == "float" else words
     for counter, player, slot in cell.counters:
         if name == counter:
             return batch.counts[:, player, slot].copy()
@@ -70,7 +85,7 @@ def columns_by_source(
     if cell.plays_games:
         rounds["game"] = batch.rounds["number"].copy()
     rounds["round"] = np.arange(len(batch.rounds)) // cell.tables + first_round
-    rounds |= {name: fact(cell, batch, name) for name in fact_names(cell)}
+    rounds |= {name: fact(cell, batch, name) for name in round_names(cell)}
     sources = {"rounds": rounds}
     if cell.plays_games:
         games = {"game": batch.games["number"].copy()}
@@ -98,20 +113,34 @@ def may_be_missing(cell: Cell, name: str) -> bool:
     return sits_out and player.isdigit() and kind in ("start_deadwood", "deadwood")
 
 
-def label(name: str, code: int) -> Any:
+def label(cell: Cell, name: str, code: int) -> Any:
     """A column's code as it shows in a frame, with None for missing."""
+    if extra := cell.extras.get(name):
+        return None if code == MISSING else bool(code) if extra.kind == "bool" else code
     if name in CATEGORIES:
         return CATEGORIES[name][code]
-    return None if code < 0 else code
+    return None if code < 0 and may_be_missing(cell, name) else code
 
 
-def to_frame(cell: Cell, columns: Columns) -> pd.DataFrame:
+def extra_column(extra: Extra, column: Array) -> Any:
+    """As a frame has it."""
+    import pandas as pd
+
+    if extra.kind == "bool":
+        return pd.arrays.BooleanArray(column == 1, column > 1) if extra.optional else column == 1
+    nullable = extra.optional and extra.kind == "whole"
+    return pd.arrays.IntegerArray(column, column == MISSING) if nullable else column
+
+
+def to_frame(cell: Cell, columns: Columns, source: str = "rounds") -> pd.DataFrame:
     """A DataFrame over the same memory."""
     import pandas as pd
 
     shown: dict[str, Any] = {}
     for name, column in columns.items():
-        if name in CATEGORIES:
+        if extra := extras_in(cell, source).get(name):
+            shown[name] = extra_column(extra, column)
+        elif name in CATEGORIES:
             shown[name] = pd.Categorical.from_codes(column, CATEGORIES[name], validate=False)
         elif may_be_missing(cell, name):
             shown[name] = pd.arrays.IntegerArray(column, column < 0)
@@ -132,13 +161,17 @@ def sources_of(cell: Cell, batch: Batch) -> Sources:
 
 
 def facts_in(cell: Cell, frame: pd.DataFrame) -> Facts:
-    """Of a frame of rounds or of games."""
+    """Of a frame of rounds."""
     import pandas as pd
 
     def read(name: str) -> Array:
         column = frame[("game" if cell.plays_games else "round") if name == "number" else name]
         if name in CATEGORIES:
             return pd.Categorical(column, CATEGORIES[name]).codes
+        if extra := cell.extras.get(name):
+            if extra.kind == "float":
+                return column.to_numpy(np.float64)
+            return column.astype("Int64").to_numpy(np.int64, na_value=MISSING)
         return column.to_numpy(np.int64, na_value=state.NOBODY)
 
     return read

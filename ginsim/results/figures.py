@@ -1,6 +1,7 @@
 """Estimates from tallies: of one cell, of two that are paired, and of any sum over many."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -48,7 +49,8 @@ class Figures:
 
     def _estimate(self, metric: Metric, ratio: Ratio) -> Estimate:
         if not metric.is_share:
-            return statistics.scaled(statistics.mean(ratio, metric.event, self.level), metric.scale)
+            mean = statistics.mean(ratio, _event(metric, ratio), self.level)
+            return statistics.scaled(mean, metric.scale)
         estimate = statistics.scaled(statistics.share(ratio, self.level), metric.scale)
         return dataclasses.replace(estimate, high=1.0) if estimate.high > 1 else estimate
 
@@ -80,7 +82,8 @@ class Figures:
             if name not in theirs or crossed(name, place) not in products:
                 continue
             one, two = ones[name], twos[name]
-            too_few = by and min(one.trials, two.trials) < _FEWEST_PAIRED
+            partial = by or metric.extra  # of only some rounds, whose number differs by cell
+            too_few = partial and min(one.trials, two.trials) < _FEWEST_PAIRED
             if too_few or not one.base or not two.base:
                 continue
             shared = statistics.co_residuals(products[crossed(name, place)], one.parts, two.parts)
@@ -88,12 +91,20 @@ class Figures:
             mine, yours = metric.scale / one.base, theirs[name].scale / two.base
             own = one.residuals * mine**2 + two.residuals * yours**2
             residuals = own - 2 * shared * mine * yours
-            event = max(metric.event, theirs[name].event, 1) * (max(mine, yours) if by else mine)
+            event = max(_event(metric, one), _event(theirs[name], two), 1)
+            event *= max(mine, yours) if partial else mine
             trials = min(one.trials, two.trials)
             error = statistics.standard_error(max(residuals, 0.0), trials, event)
             gap = one.value * metric.scale - two.value * theirs[name].scale
             found[name] = statistics.student(gap, error, trials, one.base)
         return found
+
+
+def _event(metric: Metric, ratio: Ratio) -> float:
+    """A float may be of any size, so once it has varied its own spread stands for one event."""
+    if metric.extra == "float" and ratio.residuals > 0:
+        return math.sqrt(ratio.residuals / ratio.trials)
+    return metric.event
 
 
 def _order(name: str, label: Any) -> tuple[bool, str, Any]:

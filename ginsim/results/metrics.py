@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from ginsim.engine.state import NOBODY, OUTCOMES, Array
 from ginsim.results.cell import Cell
 from ginsim.results.columns import Facts
+from ginsim.results.exact_sums import FLOAT_UNIT
 
 Source = Literal["rounds", "games"]
 Amount = Callable[[Facts], Array]
@@ -51,6 +52,7 @@ class Metric:
     event: float = 0  # what one unusual row adds to the total; 0 for a share
     scale: float = 1
     source: Source = "rounds"
+    extra: str | None = None  # the kind, if it is just the mean of the cell's extra of its name
 
     @property
     def is_share(self) -> bool:
@@ -106,6 +108,11 @@ def _declared(cell: Cell) -> Iterator[tuple[str, Metric]]:
     for name, player, slot in cell.counters:
         title = f"{cell.players[player].counters[slot]}, times a round"
         yield name, Metric(title, amount=_column(name), event=1, scale=a_round)
+    for name, extra in cell.extras.items():
+        if extra.kind != "cards":
+            unit = FLOAT_UNIT if extra.kind == "float" else 1
+            event = 0 if extra.kind == "bool" else unit
+            yield name, Metric(extra.title, event=event, scale=1 / unit, extra=extra.kind)
 
 
 def _ends_in(outcome: str) -> Weight:
@@ -130,7 +137,7 @@ def metrics_of(cell: Cell) -> dict[str, Metric]:
 def group_metrics_of(cell: Cell) -> dict[str, Metric]:
     """Those of a group of rounds. With partners a group holds tables, not whole rounds."""
     return {
-        name: replace(metric, scale=1) if cell.tables > 1 else metric
+        name: replace(metric, scale=1) if cell.tables > 1 and not metric.extra else metric
         for name, metric in metrics_of(cell).items()
         if metric.source == "rounds"
     }

@@ -29,7 +29,7 @@ class Plan:
     turns: bool = False  # keep a row for each turn
 
     def without_strategies(self) -> "Plan":
-        return replace(self, cells=tuple(cell.seated_with(()) for cell in self.cells))
+        return replace(self, cells=tuple(cell.as_data() for cell in self.cells))
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"cells": [cell.to_dict() for cell in self.cells]}
@@ -53,6 +53,12 @@ class Plan:
 def read_by(cell: Cell, by: str | Sequence[str] | None) -> By:
     """The columns to group by, checked."""
     names = split_by(by)
+    for name in names:
+        if name in cell.extras and cell.extras[name].kind == "float":
+            raise InputError(
+                f"measure {name!r} is a float, which cannot be split by: return a whole number, "
+                "as with int(...)"
+            )
     return tuple(values.choice("column", name, columns.fact_names(cell)) for name in names)
 
 

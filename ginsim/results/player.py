@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ginsim.authoring.released_hash import released_fingerprint
-from ginsim.authoring.strategy import Strategy, fingerprint_of
+from ginsim.authoring.strategy import Strategy, fingerprint_of, notes_in
 
 RELEASED_SCHEME, SCHEME = 1, 2  # of fingerprints
 
@@ -29,6 +29,7 @@ class Player:
     doubt: str | None = None  # what the fingerprint could not read
     code: str | None = None  # a fingerprint without its data, if playing may change that
     scheme: int = SCHEME
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, strategy: Strategy) -> "Player":
@@ -38,11 +39,12 @@ class Player:
         code = None
         if any(each.identity.keeps_state and not each.compiles for each in translations):
             code = fingerprint_of(strategy, [each.code_digest for each in identities])
-        return cls(strategy.label, strategy.spec, *strategy.inspect(translations), doubt, code)
+        found = (*strategy.inspect(translations), doubt, code)
+        return cls(strategy.label, strategy.spec, *found, notes=notes_in(translations))
 
     def likeness(self, now: "Player", strategy: Strategy | None) -> Likeness:
         """Of this stored player to one of today, whose strategy is given if it is at hand."""
-        if self.counters != now.counters:
+        if (self.counters, self.notes) != (now.counters, now.notes):
             return Likeness.CHANGED
         same = self.fingerprint == now.fingerprint
         if not same and self.scheme == RELEASED_SCHEME and strategy:
@@ -56,8 +58,11 @@ class Player:
         return Likeness.SAME if same else Likeness.IF_IT_PLAYS_ALIKE
 
     def to_dict(self) -> dict[str, Any]:
-        return {**dataclasses.asdict(self), "counters": list(self.counters)}
+        stored = {**dataclasses.asdict(self), "counters": list(self.counters)}
+        notes = list(stored.pop("notes"))
+        return stored | ({"notes": notes} if notes else {})
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Player":
-        return cls(**{"scheme": RELEASED_SCHEME, **stored, "counters": tuple(stored["counters"])})
+        names = {"counters": tuple(stored["counters"]), "notes": tuple(stored.get("notes", ()))}
+        return cls(**{"scheme": RELEASED_SCHEME, **stored, **names})

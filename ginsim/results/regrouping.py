@@ -62,7 +62,7 @@ def with_added(played: Played, frame: pd.DataFrame, names: By) -> Iterator[pd.Da
     import pandas as pd
 
     cell = played.plan.cells[0]
-    own = ["round", *["game"] * cell.plays_games, *columns.fact_names(cell)]
+    own = ["round", *["game"] * cell.plays_games, *columns.round_names(cell)]
     coded = {name: _coded(frame, name, own) for name in names if name not in own}
     origins = _origins(played, frame) if coded else np.empty(0, np.int64)
     for piece, rows in _pieces(played, origins):

@@ -90,7 +90,7 @@ class MemoryRows:
 
     def frame(self, source: str) -> pd.DataFrame:
         if source not in self._frames:
-            self._frames[source] = columns.to_frame(self._cell, self._filled(source))
+            self._frames[source] = columns.to_frame(self._cell, self._filled(source), source)
         return self._frames[source]
 
     def users_frame(self, source: str) -> pd.DataFrame:

@@ -48,16 +48,16 @@ def _of_chain(rows: Rows, row: int, following: Array) -> tuple[Any, Any, int]:
 
 
 @internal
-def _group_of(rows: Rows, row: int) -> int:
+def group_of(rows: Any, row: int) -> int:
     return rows.group[row] if len(rows.group) else 0
 
 
 @internal
-def _chain_trial(rows: Rows, begin: int, mirrored: int, latest: Array, following: Array) -> int:
+def chain_trial(rows: Any, begin: int, mirrored: int, latest: Array, following: Array) -> int:
     """Chains each group's rows of one trial, from `latest[group]` back. Returns the trial's end."""
     trial, end = rows.number[begin] >> mirrored, begin
     while end < len(rows.number) and rows.number[end] >> mirrored == trial:
-        group = _group_of(rows, end)
+        group = group_of(rows, end)
         following[end] = latest[group] if latest[group] >= begin else _NONE
         latest[group] = end
         end += 1
@@ -80,12 +80,12 @@ def add_sums(
     """
     begin = their_begin = their_end = 0
     while begin < len(mine.number):
-        end = _chain_trial(mine, begin, mirrored, latest[0], following[0])
+        end = chain_trial(mine, begin, mirrored, latest[0], following[0])
         if len(theirs.number):
             their_begin = their_end
-            their_end = _chain_trial(theirs, their_begin, mirrored, latest[1], following[1])
+            their_end = chain_trial(theirs, their_begin, mirrored, latest[1], following[1])
         for row in range(begin if len(mine.group) else end - 1, end):
-            group = _group_of(mine, row)
+            group = group_of(mine, row)
             if latest[0, group] != row:
                 continue
             total, base, size = _of_chain(mine, row, following[0])

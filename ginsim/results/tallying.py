@@ -5,23 +5,22 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ginsim.engine.state import MAX_PLAYERS, OUTCOMES, Array
-from ginsim.results import columns, summing
+from ginsim.engine.state import MAX_PLAYERS, MISSING, OUTCOMES, Array
+from ginsim.inputs.errors import InputError
+from ginsim.results import columns, exact_sums, summing
 from ginsim.results.cell import Cell
 from ginsim.results.columns import Facts, Sources
 from ginsim.results.metrics import Amount, Ending, Metric, metrics_of
 from ginsim.results.summing import CROSSED, TRIALS, WIDTH
 from ginsim.results.tallies import SHARE, By, Key, Sums, Tallies, crossed
 
-if TYPE_CHECKING:
-    pass
-
 _EXACT_FLOATS = 2**53  # floats hold every whole number below this
 _MOST_CODES = 1024  # that a column may span, and be its own group numbers
+_MOST_EXTRA_GROUPS = 10_000  # in play, by a measure or a note
 _NO_GROUPS = np.empty(0, np.int64)
 
 # Every way to end, in the order of the numbers that `_endings` gives them.
@@ -111,15 +110,18 @@ class Tallier:
     """Tallies a cell's rows. With a `baseline`, its number and itself, it pairs them too."""
 
     def __init__(self, cell: Cell, baseline: tuple[int, Cell] | None = None) -> None:
-        self._mirrored = int(cell.mirrored)
+        self._cell, self._mirrored = cell, int(cell.mirrored)
         mine, theirs = metrics_of(cell), metrics_of(baseline[1]) if baseline else {}
         self._crossed = {name: crossed(name, baseline[0]) for name in theirs if baseline}
         self._passes = []
-        for names in _in_passes(mine):
+        self._extras = {name: metric for name, metric in mine.items() if metric.extra}
+        for names in _in_passes({name: each for name, each in mine.items() if not each.extra}):
             sides = (_Side([*map(metrics.get, names)]) for metrics in (mine, theirs))
             self._passes.append(_Pass(mine[names[0]].source, names, *sides))
         no_links = np.empty((2, 0), np.int64)  # this call only compiles, before any play is timed
         summing.add_sums(_NO_ROWS, _NO_ROWS, 0, np.empty((0, 0, 0)), no_links, no_links)
+        if self._extras:
+            exact_sums.sums_of(exact_sums.NO_VALUES, exact_sums.NO_VALUES, 0, 1)
 
     def in_play(self, sides: Sequence[Sources], groupings: Sequence[By]) -> Tallies:
         """The whole, and these groupings by ginsim's own columns."""
@@ -127,7 +129,10 @@ class Tallier:
         def column(name: str) -> Array:
             return np.concatenate([side["rounds"](name) for side in sides])
 
-        splits = (split(by, list(map(column, by)), columns.label) for by in groupings)
+        label = functools.partial(columns.label, self._cell)
+        splits = [split(by, list(map(column, by)), label) for by in groupings]
+        for each in splits:
+            require_few_groups(self._cell, each.by, each.size)
         return self.tally(sides, [WHOLE, *splits])
 
     def tally(self, sides: Sequence[Sources], splits: Sequence[Split]) -> Tallies:
@@ -145,6 +150,9 @@ class Tallier:
             names = [name for one in passes for name in one.names]
             lanes = np.hstack([s[met, : len(p.names)] for s, p in zip(sums, passes, strict=True)])
             lanes[:, :, TRIALS] = sums[0][met, :1, TRIALS]
+            if self._extras:
+                more = [self._sum_extra(name, sides, each)[met, None] for name in self._extras]
+                names, lanes = [*names, *self._extras], np.hstack([lanes, *more])
             if len(sides) > 1:
                 paired = [lane for lane, name in enumerate(names) if name in self._crossed]
                 cross = dict(zip(keys, lanes[:, paired, CROSSED:], strict=True))
@@ -156,6 +164,19 @@ class Tallier:
                 names, own = [*names, SHARE], np.hstack([own, share])
             tallies.own[each.by] = Sums(tuple(names), dict(zip(keys, own, strict=True)))
         return tallies
+
+    def _sum_extra(self, name: str, sides: Sequence[Sources], within: Split) -> Array:
+        """By group and part."""
+        rows, begin = [exact_sums.NO_VALUES] * 2, 0
+        for place, side in enumerate(sides if name in self._crossed else sides[:1]):
+            column, number = side["rounds"](name), np.array(side["rounds"]("number"))
+            if self._extras[name].extra == "float":
+                value = np.rint(column * exact_sums.FLOAT_UNIT)
+            else:
+                value = np.where(column == MISSING, np.nan, column)
+            rows[place] = exact_sums.Values(number, value, within.groups[begin:][: len(number)])
+            begin += len(number)
+        return exact_sums.sums_of(rows[0], rows[1], self._mirrored, within.size)
 
     def _sum(self, one: _Pass, sides: list[tuple[Facts, Array]], within: Split) -> Array:
         """The kernel's sums in whole numbers, by group, metric and part."""
@@ -180,6 +201,14 @@ class Tallier:
             ]
             _multiply_exactly(by_sample, exact[:, lane])
         return exact
+
+
+def require_few_groups(cell: Cell, by: By, groups: int) -> None:
+    """A user's column may have a new value in every round, and memory would not stay flat."""
+    if groups > _MOST_EXTRA_GROUPS and cell.extras.keys() & by:
+        raise InputError(
+            f"{', '.join(by)} makes over {_MOST_EXTRA_GROUPS:,} groups: split by a coarser measure"
+        )
 
 
 def _in_passes(metrics: Mapping[str, Metric]) -> list[tuple[str, ...]]:

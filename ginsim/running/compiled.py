@@ -5,12 +5,13 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from ginsim.authoring import parameters
+from ginsim.authoring import measures, parameters
 from ginsim.authoring.callbacks import Fault, ask_python
 from ginsim.authoring.counters import CountingView
 from ginsim.authoring.entries import entry_for, specialised_loop
 from ginsim.core.rng import branch
 from ginsim.engine import fast, state, steps
+from ginsim.engine.end import End
 from ginsim.engine.game import deal_first_round
 from ginsim.engine.state import DECISIONS, Array, Record, blank
 from ginsim.engine.table import Tables, new_table
@@ -43,6 +44,8 @@ class CompiledCell:
         self._table = new_table(cell.rules)
         for player, notebook in zip(cell.players, self._table["notebooks"], strict=False):
             notebook["counter_keys"][: len(player.counters)] = [*map(counter_key, player.counters)]
+            notebook["note_keys"][: len(player.notes)] = [*map(counter_key, player.notes)]
+            notebook["notes"] = state.MISSING
         self._fast: Any = None
         if all(strategy.compiled for strategy in cell.strategies) and not trace:
             self._fast = specialised_loop(cell.strategies) if specialise else fast.play_any
@@ -56,6 +59,10 @@ class CompiledCell:
                     self._packed.append(parameters.pack(strategy.values_for(decision)))
                     record["entries"][player, question] = entry_for(strategy, question).address
                     record["parameters"][player, question] = self._packed[-1].ctypes.data
+        for place, pair in enumerate(zip(self.cell.measures, self.cell.functions, strict=True)):
+            record["measure_entries"][place] = measures.entry_for(pair[0].name, pair[1]).address
+        record["measures"], record["cards"] = len(self.cell.measures), self.cell.cards
+        record["extras"] = len(self.cell.extras)
         return record
 
     def _numbers(self, begin: int, end: int) -> range:
@@ -96,8 +103,11 @@ class CompiledCell:
     def _slices(self, table: Record, numbers: range, rows: int, ask: Ask) -> Iterator[Batch]:
         cell = self.cell
         views = [] if self._fast else [CountingView(table, seat) for seat in table.seats]
+        spare = Tables(self._table) if cell.measures else None
         for progress in _until_played(numbers):
             room = Batch.empty(cell, rows + rows % cell.tables, self._trace)
+            progress["extras_at"] = room.extras.ctypes.data if cell.extras else 0
+            progress["spare_at"] = spare.addresses[0] if spare else 0
             arguments = (table, self._record, progress, room.rounds, room.games, room.counts)
             play_on = functools.partial(play_traced, *arguments, room.turns, room.showdowns)
             if self._fast:
@@ -109,22 +119,35 @@ class CompiledCell:
                     raise Fault
                 player = int(table["mover"])
                 play_on(ask(player, steps.QUESTIONS.item(phase), views[player]))
+            if spare and progress["faulty"]:
+                self._explain_measure(int(progress["faulty"]) - 1, spare[0])
             yield room.filled(progress)
+
+    def _explain_measure(self, place: int, table: Record) -> NoReturn:
+        name, function = self.cell.measures[place].name, self.cell.functions[place]
+        fault = measures.fault_of(function, End(table))
+        raise StrategyError(f"measure {name!r} {fault}. {self._when(table)}")
+
+    def _when(self, table: Record) -> str:
+        cell = self.cell
+        unit = "game" if cell.plays_games else "round"
+        within = f", its round {table.deal}" if cell.plays_games else ""
+        return (
+            f"It happened in {unit} {table.number}{within} of seed {cell.seed}: "
+            f"--seed {cell.seed} --{unit}s {table.number + 1} shows it again"
+        )
 
     def _explain(self, table: Record, fault: Fault, answers: list[tuple[int, int]]) -> NoReturn:
         """Raises the error for a strategy's fault, with the user's own line."""
-        cell, player = self.cell, int(table.mover)
+        player = int(table.mover)
         strategy = self.cell.strategies[player]
         question = table.question if table.phase == state.FAILED else steps.question(table)
         if not fault.__cause__:
             fault = self._fault_in_python(int(table.number), player, answers) or fault
         vague = f"at {strategy.decisions[question].place} raised or gave an illegal answer"
-        unit = "game" if cell.plays_games else "round"
-        within = f", its round {table.deal}" if cell.plays_games else ""
         raise StrategyError(
             f"strategy {strategy.label!r} (player {player}): {DECISIONS[question]} "
-            f"{str(fault) or vague}. It happened in {unit} {table.number}{within} of seed "
-            f"{cell.seed}: --seed {cell.seed} --{unit}s {table.number + 1} shows it again"
+            f"{str(fault) or vague}. {self._when(table)}"
         ) from fault.__cause__
 
     def _fault_in_python(

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Protocol, TypedDict, Unpack
 
+from ginsim.authoring.measures import MeasuresLike
 from ginsim.core.signals import ctrl_c_sets, ending_as_ctrl_c
 from ginsim.inputs import values
 from ginsim.inputs.errors import Interrupted, unknown
@@ -17,8 +18,10 @@ from ginsim.results.played import Played
 from ginsim.results.player import Likeness
 from ginsim.results.rows import MemoryRows
 from ginsim.results.tallies import Tallies, added, agree
+from ginsim.results.tallying import require_few_groups
 from ginsim.running import recheck
 from ginsim.running.cluster import Cluster, ClusterError
+from ginsim.running.measuring import measured
 from ginsim.running.work import Work
 from ginsim.running.workers import Feeder, Threads, Workers, read_threads
 from ginsim.storage.folder import Folder
@@ -34,8 +37,10 @@ _SWITCHES = ("progress", "specialise", "assume_unchanged")
 
 
 class Options(TypedDict, total=False):
-    """How to run an experiment. None of these changes its result."""
+    """What to record of an experiment, and how to run it. None of these changes its play."""
 
+    measures: MeasuresLike  # functions of a finished round, by name
+    cards: bool  # keep each round's hands among its columns
     threads: int | None  # all cores by default
     progress: bool | None  # by default, when stderr is a terminal
     specialise: bool | None  # compile a loop for these strategies; by default, for long runs
@@ -67,6 +72,7 @@ def play(
     SIGTERM and SIGHUP stop it in the same way, and end the process once its files are whole.
     """
     options = read_options(options)
+    plan = dataclasses.replace(plan, cells=tuple(measured(plan.cells, options)))
     threads = read_threads(options.get("threads"))
     played = Played(plan.without_strategies(), [Tallies() for _ in plan.cells])
     assumed = bool(options.get("assume_unchanged"))
@@ -164,6 +170,9 @@ def _advance(
             break
         for chunk in feeder.chunks(played.trials, end):
             played.tallies = added(played.tallies, chunk.tallies)
+            for cell, tallies in zip(played.plan.cells, played.tallies, strict=True):
+                for by, sums in tallies.own.items():
+                    require_few_groups(cell, by, len(sums.groups))
             played.trials, played.seconds = chunk.end, time.perf_counter() - started
             for sink in sinks:
                 sink.add(chunk)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import cloudpickle as cloudpickle  # whose list of modules `pack` leaves as it was
 
 from ginsim.authoring import pickling
-from ginsim.authoring.translation import translating_once
+from ginsim.authoring.translation import translate, translating_once
 from ginsim.inputs.errors import InputError
 from ginsim.results.plan import Chunk
 from ginsim.running.work import Work
@@ -62,8 +62,16 @@ def _require_same_code(work: Work) -> None:
         for player, strategy in zip(cell.players, cell.strategies, strict=True):
             by_name = any(each.identity.imports_by_name for each in strategy.translations())
             if by_name and strategy.inspect()[0] != player.fingerprint:
-                raise InputError(
-                    f"a worker has another version of a module that strategy {player.label!r} "
-                    "imports: install yours there and restart the workers. A file of your own "
-                    "travels if it is imported at the top, outside any function"
-                )
+                raise _another_version(f"strategy {player.label!r}")
+        for measure, function in zip(cell.measures, cell.functions, strict=True):
+            identity = translate(function).identity
+            if identity.imports_by_name and identity.digest != measure.fingerprint:
+                raise _another_version(f"measure {measure.name!r}")
+
+
+def _another_version(whose: str) -> InputError:
+    return InputError(
+        f"a worker has another version of a module that {whose} imports: install yours there and "
+        "restart the workers. A file of your own travels if it is imported at the top, outside "
+        "any function"
+    )

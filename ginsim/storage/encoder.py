@@ -8,8 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ginsim.engine.state import MISSING
 from ginsim.results import columns, rows
 from ginsim.results.batch import Batch
+from ginsim.results.cell import Extra
 from ginsim.results.columns import CATEGORIES
 from ginsim.results.plan import Plan
 from ginsim.storage.parquet import Piece
@@ -25,7 +27,7 @@ class Encoder:
         self._cells = plan.cells
         self._types: dict[str, dict[str, Any]] = {}
         shapes = {
-            (cell.rules.seating, len(cell.players), tuple(cell.counters)): cell
+            (cell.rules.seating, len(cell.players), tuple(cell.counters), *cell.extras): cell
             for cell in plan.cells
         }
         blanks = [
@@ -33,21 +35,24 @@ class Encoder:
             for cell in shapes.values()
         ]
         self._schemas = {}
+        self._extras: dict[str, dict[str, Extra]] = {}
         for source in blanks[0][1]:
             types = {"cell": np.dtype(np.int32)} if len(plan.cells) > 1 else {}
-            nullable = set()
-            for _, sources in blanks:
+            nullable, extras = set(), self._extras.setdefault(source, {})
+            for cell, sources in blanks:
+                extras |= columns.extras_in(cell, source)
                 types |= {name: column.dtype for name, column in sources[source].items()}
             for cell, sources in blanks:
                 nullable |= types.keys() - sources[source].keys() - {"cell"}
                 nullable |= {name for name in types if columns.may_be_missing(cell, name)}
+            nullable |= {name for name, extra in extras.items() if extra.optional}
             self._types[source] = types
-            self._schemas[source] = _schema(types, nullable)
+            self._schemas[source] = _schema(types, nullable, extras)
 
     def encode(self, source: str, pieces: Sequence[Piece]) -> tuple[Any, int]:
         """The bytes of a Parquet file, and its number of rows."""
         schema = self._schemas[source]
-        arrays = [self._array(field, self._types[source][field.name], pieces) for field in schema]
+        arrays = [self._array(field, source, pieces) for field in schema]
         counted = [f.name for f in schema if pa.types.is_integer(f.type) and f.name not in _MASKS]
         sink = pa.BufferOutputStream()
         # Bit-packed differences take well under half the time of the defaults, and less room.
@@ -62,16 +67,20 @@ class Encoder:
         )
         return sink.getvalue(), len(arrays[0])
 
-    def _array(self, field: Any, dtype: Any, pieces: Sequence[Piece]) -> Any:
-        name = field.name
+    def _array(self, field: Any, source: str, pieces: Sequence[Piece]) -> Any:
+        name, dtype = field.name, self._types[source][field.name]
         lengths = [rows.length(piece) for _, piece in pieces]
         if name == "cell":
             return pa.array(np.repeat(np.array([place for place, _ in pieces], dtype), lengths))
+        extra = self._extras[source].get(name)
         filled = [
-            piece[name] if name in piece else np.zeros(length, dtype)
+            piece[name] if name in piece else np.full(length, MISSING if extra else 0, dtype)
             for (_, piece), length in zip(pieces, lengths, strict=True)
         ]
         values = np.concatenate(filled)
+        if extra:
+            nullable = extra._replace(optional=field.nullable)
+            return pa.array(columns.extra_column(nullable, values), field.type, from_pandas=True)
         if name in CATEGORIES:
             labels = pa.array(CATEGORIES[name], field.type.value_type)
             return pa.DictionaryArray.from_arrays(values, labels, safe=False)
@@ -88,11 +97,14 @@ class Encoder:
         return pa.Array.from_buffers(field.type, len(values), buffers)
 
 
-def _schema(types: dict[str, Any], nullable: set[str]) -> Any:
+def _schema(types: dict[str, Any], nullable: set[str], extras: dict[str, Extra]) -> Any:
     """With the note from which pandas restores categories and nullable integers."""
     blank: dict[str, Any] = {name: np.empty(0, dtype) for name, dtype in types.items()}
     for name in types:
-        if name in CATEGORIES:
+        if name in extras:
+            extra = extras[name]._replace(optional=name in nullable)
+            blank[name] = columns.extra_column(extra, blank[name])
+        elif name in CATEGORIES:
             blank[name] = pd.Categorical([], CATEGORIES[name])
         elif name in nullable:
             blank[name] = pd.arrays.IntegerArray(blank[name], np.empty(0, bool))

@@ -125,6 +125,15 @@ class Manifest:
             likeness = player.likeness(other, strategy)
             if likeness > (gravest.likeness if gravest else Likeness.SAME):
                 gravest = Doubt(likeness, place, self.why_not_the_same(player, other, likeness))
+        for then, today in zip(self.plan.cells[0].measures, plan.cells[0].measures, strict=True):
+            likeness, reason = Likeness.SAME, f"measure {then.name!r}"
+            if then.fingerprint != today.fingerprint:
+                likeness, reason = Likeness.CHANGED, f"the code or data of {reason} have changed"
+            elif doubt := today.doubt or then.doubt:
+                likeness = Likeness.UNKNOWN
+                reason += f" {doubt}, so a change to it would go unseen"
+            if likeness > (gravest.likeness if gravest else Likeness.SAME):
+                gravest = Doubt(likeness, 0, reason)
         return gravest
 
     def require_same_plan(self, plan: Plan, folder: Path, kind: str = "run") -> None:
@@ -166,12 +175,14 @@ def check_format(path: Path, document: dict[str, Any], known: int) -> None:
 
 
 def _facts(plan: Plan, cell: Cell) -> dict[str, Any]:
-    """All of a cell but its strategies' code and where their files are."""
+    """All of a cell but its code and where their files are."""
     others = {name: v for name, v in cell.to_dict().items() if name not in ("rules", "players")}
     size = f"{plan.trials * cell.seatings:,} {cell.unit}"
     counters = [player.counters for player in cell.players]
     facts = {"size": size, "strategies": cell.labels, **cell.rules.to_dict(), **others}
-    return facts | {"counters": counters}
+    measures = [f"{m.name}: {m.kind}{' or None' * m.optional}" for m in cell.measures]
+    notes = [player.notes for player in cell.players]
+    return facts | {"counters": counters, "notes": notes, "measures": measures, "cards": cell.cards}
 
 
 def _first_difference(stored: dict[str, Any], asked: dict[str, Any]) -> str | None:

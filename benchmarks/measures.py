@@ -1,0 +1,77 @@
+"""What measures cost in speed and memory. `--write` puts the tables in docs/measures.md."""
+
+import argparse
+import time
+from typing import Any
+
+from harness import interleave, machine, markdown, peak_memory, publish, ratios, spread
+
+import ginsim as gs
+from ginsim.engine.end import End
+
+
+def laid(end: End) -> int:
+    return gs.count(end.layoffs(1))
+
+
+def close(end: End) -> bool | None:
+    return None if end.winner < 0 else end.deadwood(1 - end.winner) <= 10
+
+
+def pace(end: End) -> float:
+    return end.points / end.turns
+
+
+def lead(end: End) -> float:
+    return (end.start_deadwood(0) - end.start_deadwood(1)) / 7
+
+
+SETS: dict[str, dict[str, Any]] = {
+    "none": {},
+    "a whole number and a bool": {"measures": [laid, close]},
+    "the same, split by one": {"measures": [laid, close], "by": "laid"},
+    "two floats": {"measures": [pace, lead]},
+}
+
+
+def rate(rounds: int, asked: dict[str, Any]) -> float:
+    """Rounds a second of CPU time, on one thread."""
+    started = time.process_time()
+    lineup = ["greedy", "simple"]
+    gs.simulate(lineup, rounds=rounds, seed=1, keep=False, threads=1, specialise=True, **asked)
+    return rounds / (time.process_time() - started)
+
+
+def speed(rounds: int, repeats: int) -> str:
+    for asked in SETS.values():
+        rate(1000, asked)
+    samples = interleave({name: lambda a=a: rate(rounds, a) for name, a in SETS.items()}, repeats)  # type: ignore[misc]
+    rows = [
+        [name, spread(each), spread(ratios(each, samples["none"]))]
+        for name, each in samples.items()
+    ]
+    table = markdown(["Measures", "Rounds a second, one core", "Share of the plain rate"], rows)
+    return f"{table}\n\nMedians and ranges of {repeats} runs of {rounds:,} rounds. {machine()}."
+
+
+def memory(sizes: list[str]) -> str:
+    words = ["-m", "ginsim", "simulate", "greedy", "simple", "--seed", "1", "--by", "laid"]
+    words += [word for name in ("laid", "pace") for word in ("--measure", f"{__file__}:{name}")]
+    rows = [[size, f"{peak_memory(*words, '--rounds', size):.0f}"] for size in sizes]
+    return markdown(["Rounds, with two measures", "Peak memory, MB"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=2_000_000)
+    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--sizes", nargs="*", default=["10M", "100M"])
+    parser.add_argument("--write", action="store_true")
+    given = parser.parse_args()
+    page = "measures.md" if given.write else None
+    publish("speed", speed(given.rounds, given.repeats), page)
+    publish("memory", memory(given.sizes), page)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,197 @@
+"""A user's measures: finding them, compiling them, and saying why one failed."""
+
+import inspect
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numba import types
+
+from ginsim.authoring import bytecode, lookup
+from ginsim.authoring.callables import as_function
+from ginsim.authoring.callbacks import raised
+from ginsim.authoring.faults import OR_PYTHON, home_of, returned_by, wrong_return
+from ginsim.authoring.translation import Translation, translate
+from ginsim.core.compiler import calls
+from ginsim.core.compiler.jit import HOT, NOT_FROM_PYTHON, jit, one_at_a_time
+from ginsim.engine.end import END, End
+from ginsim.engine.state import LARGEST, MAX_MEASURES, MISSING, OUTCOMES
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, StrategyError, quoted
+
+MeasureLike = Callable[[End], Any] | str
+MeasuresLike = Mapping[str, MeasureLike] | Iterable[MeasureLike] | MeasureLike | None
+Kind = Literal["bool", "whole", "float"]
+
+_KINDS: dict[Kind, Any] = {"bool": types.Boolean, "whole": types.Integer, "float": types.Float}
+_WANTED = "True or False, a number, or None"
+_TEXT = re.compile(r"(?:(\w+)\s*=\s*)?(.+\.py):\s*(\w+)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """What a result remembers of a measure."""
+
+    name: str
+    spec: str | None  # the text that gives its function again, if there is one
+    fingerprint: str
+    doubt: str | None  # what the fingerprint could not read
+    kind: Kind
+    optional: bool  # it may return None
+
+
+class Entry(NamedTuple):
+    """A compiled function of an end. It gives a word for the row's extras, or RAISED."""
+
+    function: Any
+    address: int
+    kind: Kind
+    optional: bool
+
+
+_entries: dict[str, Entry] = {}
+
+
+def read_measures(given: MeasuresLike) -> list[tuple[Measure, Any]]:
+    """Each measure, checked and compiled, with its function."""
+    named = list(_named(given))
+    if len(named) > MAX_MEASURES:
+        raise InputError(f"give {MAX_MEASURES} measures at most, not {len(named)}")
+    found = []
+    for name, each in named:
+        function, spec = _from_text(each) if isinstance(each, str) else (each, None)
+        function = _checked(name, as_function(function))
+        entry, identity = entry_for(name, function), translate(function).identity
+        measure = Measure(name, spec, identity.digest, identity.doubt, entry.kind, entry.optional)
+        found.append((measure, function))
+    return found
+
+
+def _named(given: Any) -> Iterator[tuple[str, Any]]:
+    if values.is_keyed(given):
+        pairs = list(given.items())
+    else:
+        several = values.in_order("measures", given) if values.is_several(given) else [given]
+        pairs = [(_own_name(each), each) for each in several if given is not None]
+    for name, each in pairs:
+        if not isinstance(name, str) or not name.isidentifier():
+            raise InputError(
+                "a measure needs a name of letters, digits and _, as in "
+                f'measures={{"near_gin": function}}, not {quoted(name)}'
+            )
+        yield name, each
+
+
+def _own_name(given: Any) -> Any:
+    if isinstance(given, str):
+        name, _, function = split_text(given)
+        return name or function
+    return getattr(given, "__name__", given)
+
+
+def split_text(text: str) -> tuple[str, str, str]:
+    """The name if one is given, the file and the function, from `near=mine.py:near_gin`."""
+    if not (match := _TEXT.fullmatch(text.strip())):
+        raise InputError(
+            f"name a measure as FILE.py:NAME, such as mine.py:near, not {quoted(text)}"
+        )
+    return match[1] or "", match[2], match[3]
+
+
+def _from_text(text: str) -> tuple[Any, str]:
+    _, file, name = split_text(text)
+    path = Path(os.path.expanduser(file))
+    if not os.path.isfile(path):
+        raise InputError(f"there is no measure file {path}: check the path")
+    functions = {key: each for key, each in lookup.run_file(path).items() if callable(each)}
+    name = values.choice("function", name, functions, f" in {path}")
+    return functions[name], f"{path}:{name}"
+
+
+def _checked(name: str, function: Any) -> Any:
+    if not inspect.isfunction(function):
+        raise StrategyError(f"measure {name!r} must be a function, as in `def {name}(end): ...`")
+    arguments = list(inspect.signature(function, follow_wrapped=False).parameters.values())
+    starred = any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in arguments)
+    if not arguments or starred or any(each.default is each.empty for each in arguments[1:]):
+        raise StrategyError(
+            f"measure {name!r} at {home_of(function)} must take the finished round, and then only "
+            "named parameters with defaults"
+        )
+    return function
+
+
+@one_at_a_time
+def entry_for(name: str, function: Any) -> Entry:
+    """Compiles a measure, unless the same code has been."""
+    translation = translate(function)
+    key = translation.digest
+    if key not in _entries:
+        kind, optional = _kind_of(f"measure {name!r}", function, translation)
+        number = "np.float64(value + 0.0)" if kind == "float" else "np.int64(value + 0)"
+        word = "np.float64(number).view(np.int64)" if kind == "float" else "number"
+        source = f"""def measure_{key}(end, unused):
+            value = measure(end)
+            if {"value is None" if optional else False}: return {MISSING}
+            number = {number}
+            return {word} if -{LARGEST} < number < {LARGEST} else {calls.RAISED}"""
+        namespace = {"__name__": __name__, "np": np, "measure": translation.function}
+        exec(source, namespace)
+        entry = jit(namespace[f"measure_{key}"], cache=False, **HOT, **NOT_FROM_PYTHON)
+        _entries[key] = Entry(entry, calls.address_for(entry, END), kind, optional)
+    return _entries[key]
+
+
+def _kind_of(start: str, function: Any, translation: Translation) -> tuple[Kind, bool]:
+    for place, fault in _comparisons_never_true(translation):
+        raise StrategyError(f"{start} at {place}: {fault}")
+    ready = translation.function.py_func
+    defaults = (ready.__defaults__ or ())[::-1][: ready.__code__.co_argcount - 1][::-1]
+    arguments = (END, *map(types.Omitted, defaults))
+    try:
+        returned = returned_by(start, function, translation, arguments)
+    except StrategyError as error:
+        advice = str(error).replace(f", {OR_PYTHON}", "")
+        raise StrategyError(advice.replace("view.memory", "local variables")) from None
+    optional = isinstance(returned, types.Optional)
+    inner = types.unliteral(returned.type) if optional else returned
+    for kind, fitting in _KINDS.items():
+        if isinstance(inner, fitting):
+            return kind, optional
+    raise wrong_return(start, function, inner, _WANTED)
+
+
+def _comparisons_never_true(translation: Translation) -> Iterator[tuple[str, str]]:
+    """These would compile, and give a figure of 0."""
+    codes = (code for each in translation.sources for code in bytecode.code_objects(each.__code__))
+    for code in codes:
+        steps = bytecode.steps_of(code)
+        for field, constant, test in zip(steps, steps[1:], steps[2:], strict=False):
+            is_test = test.opname in ("COMPARE_OP", "CONTAINS_OP")
+            is_constant = constant.opname in ("LOAD_CONST", "LOAD_SMALL_INT")
+            if field.opname != "LOAD_ATTR" or not is_constant or not is_test:
+                continue
+            place, several = bytecode.place_of(code, field), values.is_several(constant.argval)
+            for each in constant.argval if several else [constant.argval]:
+                if field.argval == "outcome" and each not in OUTCOMES:
+                    yield place, f"end.outcome is never {each!r}: it is one of {list(OUTCOMES)}"
+                if field.argval == "upcard" and isinstance(each, str):
+                    yield place, f'end.upcard is a mask: compare it with gs.hand("{each}")'
+
+
+def fault_of(function: Any, end: End) -> str:
+    """Compiled code leaves no traceback, but Python fails in the same way."""
+    try:
+        value = function(end)
+    except (Exception, SystemExit) as error:
+        return raised(function, error)
+    if value is None or abs(value) < LARGEST:
+        return f"at {home_of(function)} raised, or overflowed, though only when compiled"
+    return (
+        f"returned {value} at {home_of(function)}: it must return a number within "
+        f"{LARGEST:.0e} of 0, or None to leave the round out"
+    )

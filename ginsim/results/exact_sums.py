@@ -1,0 +1,116 @@
+"""The sums of a measure or a note, which may be large, or fractions, or missing.
+
+Floats added in another order give another sum. So each trial's total is made a whole number, in
+steps of 1 / FLOAT_UNIT for fractions, and it and its products are added with no rounding at all.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ginsim.core.compiler.jit import batch, internal
+from ginsim.engine.state import Array
+from ginsim.results import summing
+from ginsim.results.summing import chain_trial, group_of
+
+FLOAT_UNIT = 2.0**100
+# A sum is in digits of 32 bits, each in an int64 so that carrying can wait. There are enough for
+# the square of a million of the largest floats, in those units.
+_DIGITS, _DIGIT = 14, (1 << 32) - 1
+_PLACE_VALUES = np.array([1 << 32 * place for place in range(_DIGITS)], object)
+
+
+class Values(NamedTuple):
+    """A cell's rounds, in order of `number`."""
+
+    number: Array
+    value: Array  # whole numbers as floats, or NaN to leave the round out
+    group: Array  # empty if all are in group 0
+
+
+NO_VALUES = Values(np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64))
+
+
+def sums_of(mine: Values, theirs: Values, mirrored: int, groups: int) -> Array:
+    """Python's integers, by group and by the parts of `summing`. `theirs` may have no rows."""
+    digits = np.zeros((groups, summing.PARTS, _DIGITS), np.int64)
+    latest = np.full((2, groups), -1, np.int64)
+    following = np.empty((2, max(len(mine.number), len(theirs.number))), np.int64)
+    _add_sums(mine, theirs, mirrored, digits, latest, following)
+    used = np.flatnonzero(digits.any(axis=(0, 1)))
+    return (digits[:, :, used].astype(object) * _PLACE_VALUES[used]).sum(axis=2)
+
+
+@internal
+def _add(digits: Array, whole: float) -> None:
+    if abs(whole) <= _DIGIT:
+        digits[0] += np.int64(whole)
+        return
+    bits = int(np.float64(whole).view(np.int64))
+    significand, shift = bits & (1 << 52) - 1 | 1 << 52, (bits >> 52 & 0x7FF) - 1075
+    if shift < 0:
+        significand, shift = significand >> -shift, 0
+    sign, place, within = 1 | bits >> 63, shift >> 5, shift & 31
+    rest = significand >> 32 - within
+    digits[place] += sign * ((significand & _DIGIT >> within) << within)
+    digits[place + 1] += sign * (rest & _DIGIT)
+    digits[place + 2] += sign * (rest >> 32)
+
+
+@internal
+def _halves(number: float) -> tuple[float, float]:
+    """Two floats of 26 bits that add up to it."""
+    spread = number * (2.0**27 + 1)
+    high = spread - (spread - number)
+    return high, number - high
+
+
+@internal
+def _add_product(digits: Array, one: float, other: float) -> None:
+    """The rounded product, and then what rounding lost, by Dekker's method."""
+    product = one * other
+    _add(digits, product)
+    if abs(product) >= 2.0**53:
+        (a, b), (c, d) = _halves(one), _halves(other)
+        _add(digits, a * c - product + a * d + b * c + b * d)
+
+
+@internal
+def _of_chain(rows: Values, row: int, following: Array) -> tuple[float, float]:
+    total = base = 0.0
+    while row >= 0:
+        value = rows.value[row]
+        present = not np.isnan(value)
+        total, base, row = total + (value if present else 0.0), base + present, following[row]
+    return total, base
+
+
+@batch
+def _add_sums(
+    mine: Values, theirs: Values, mirrored: int, digits: Array, latest: Array, following: Array
+) -> None:
+    """As `summing.add_sums`. A trial counts only where it has a value."""
+    begin = their_begin = their_end = 0
+    while begin < len(mine.number):
+        end = chain_trial(mine, begin, mirrored, latest[0], following[0])
+        if len(theirs.number):
+            their_begin = their_end
+            their_end = chain_trial(theirs, their_begin, mirrored, latest[1], following[1])
+        for row in range(begin if len(mine.group) else end - 1, end):
+            group = group_of(mine, row)
+            if latest[0, group] != row:
+                continue
+            (total, base), sums = _of_chain(mine, row, following[0]), digits[group]
+            sums[summing.TRIALS, 0] += base > 0
+            sums[summing.BASE, 0] += np.int64(base)
+            sums[summing.BASE_SQUARES, 0] += np.int64(base * base)
+            _add(sums[summing.TOTAL], total)
+            _add_product(sums[summing.SQUARES], total, total)
+            _add_product(sums[summing.PRODUCTS], total, base)
+            if latest[1, group] >= their_begin:
+                other, other_base = _of_chain(theirs, latest[1, group], following[1])
+                _add_product(sums[summing.CROSSED], total, other)
+                _add_product(sums[summing.CROSSED + 1], total, other_base)
+                _add_product(sums[summing.CROSSED + 2], base, other)
+                sums[summing.CROSSED + 3, 0] += np.int64(base * other_base)
+        begin = end
