@@ -19,7 +19,6 @@ PUBLIC |= {n: getattr(curves, n) for n in ("convergence", "deadwood_by_turn", "w
 EXEMPT = (
     "ginsim.sense",
     "ginsim.inputs.notation",
-    "ginsim.engine",
     "ginsim.plots",
     "ginsim.tools.replay",
 )
