@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import harness
+import llvmlite.binding
 import numpy as np
 import peers
 from harness import Samples, interleave, markdown, ratios, spread
@@ -127,6 +128,29 @@ class Bench:
         header = ["Threads", "Rounds a second", "Gain over one", "Gain of as many yardsticks"]
         return markdown(header, rows)
 
+    def portable(self) -> str:
+        features = llvmlite.binding.get_host_cpu_features().flatten()
+        script = (
+            "import ginsim; run = ginsim.simulate('simple', 'eaai', threads=1, specialise=True, "
+            f"keep=False, rounds={self.size(1_000_000)}); print(run.round_count / run.seconds)"
+        )
+
+        def rate(allowed: str) -> float:
+            environment = harness.ENVIRONMENT | {"NUMBA_CPU_FEATURES": allowed}
+            return float(subprocess.check_output([sys.executable, "-c", script], env=environment))
+
+        contestants = {
+            "all its instructions": lambda: rate(features),
+            "BMI2 turned off": lambda: rate(features.replace("+bmi2", "-bmi2")),
+        }
+        samples = interleave(contestants, self.repeats)
+        first = next(iter(samples.values()))
+        rows = [
+            [name, spread(rates), "" if rates is first else spread(ratios(rates, first))]
+            for name, rates in samples.items()
+        ]
+        return markdown(["`simple`, on this CPU with", "Rounds a second", "Share"], rows)
+
     def startup(self) -> str:
         small = ["-m", "ginsim", "simulate", "--rounds", "1000"]
         commands = {
@@ -212,7 +236,7 @@ def draw(samples: Samples, path: Path) -> None:
 
 
 def main() -> None:
-    sections = ["rounds", "deadwood", "threads", "startup", "memory", "strategies"]
+    sections = ["rounds", "deadwood", "threads", "portable", "startup", "memory", "strategies"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--yardstick", type=Path, help="the C yardstick: its source, or compiled")
     parser.add_argument("--quick", action="store_true", help="small runs, to see that it works")

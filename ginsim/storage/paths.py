@@ -41,9 +41,9 @@ def check_writable(given: Place) -> Path:
     return path
 
 
-def check_replaceable(path: Path) -> None:
-    """Refuses a figure or a report that would take the place of another program's file."""
-    kind, mark = _REPORT if path.suffix.lower().startswith(".htm") else _FIGURE
+def check_replaceable(path: Path, sort: tuple[str, bytes] | None = None) -> None:
+    """Refuses to replace another program's file. The `sort` is a figure or a report by default."""
+    kind, mark = sort or (_REPORT if path.suffix.lower().startswith(".htm") else _FIGURE)
     if (ends := ends_of(path)) and mark not in ends:
         raise InputError(f"{path} exists and is not {kind}: choose another name, or delete it")
 

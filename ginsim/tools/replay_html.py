@@ -45,17 +45,7 @@ def check_page(given: Place) -> Path:
     if as_path(given).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"cannot write the replay to {given}: end the name in .html")
     path = paths.check_writable(given)
-    try:
-        with path.open("rb") as file:
-            start = file.read(len(_SIGNATURE))
-    except FileNotFoundError:
-        return path
-    except OSError as error:
-        raise paths.cannot_write(path, error) from None
-    if start not in (b"", _SIGNATURE.encode()):
-        raise InputError(
-            f"{path} exists and is not one of ginsim's replays: choose another name, or delete it"
-        )
+    paths.check_replaceable(path, ("one of ginsim's replays", _SIGNATURE.encode()))
     return path
 
 
