@@ -19,6 +19,8 @@ def tournament(
     gauntlet: Annotated[
         bool, Option("--gauntlet", help="Play only the first against each of the others.")
     ] = False,
+    measures: common.Measures = None,
+    cards: common.Cards = False,
     scores: common.Scores = None,
     start: common.Start = None,
     upcard: common.Upcard = None,
@@ -43,6 +45,8 @@ def tournament(
             seed=seed,
             metric=metric,
             gauntlet=gauntlet,
+            measures=measures,
+            cards=cards,
             threads=threads,
             out=out,
             assume_unchanged=assume_unchanged,

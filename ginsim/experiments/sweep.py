@@ -29,6 +29,7 @@ from ginsim.results.display import Sheet, plus_minus
 from ginsim.results.metrics import metrics_of
 from ginsim.results.plan import read_by, split_by
 from ginsim.results.statistics import UNKNOWN, Estimate
+from ginsim.running.measuring import measured
 from ginsim.running.runner import Options, play
 from ginsim.running.seating import read_size, starting
 from ginsim.storage.folder import seed_for
@@ -105,6 +106,7 @@ def sweep(
     mirrored = values.switch("mirrored", mirrored)
     begin = starting(scores, start, upcard)
     cells = grid.cells(seed_for(seed, options.get("out")), plays_games, mirrored=mirrored, **begin)
+    cells = measured(cells, options)
     with about("by"):
         by = split_by(by)
     for cell in cells:
