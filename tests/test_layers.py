@@ -20,7 +20,7 @@ LAYERS = [
     ["storage"],
     ["running"],
     ["experiments", "training"],
-    ["tools"],
+    ["tools", "rl"],
     ["plots", "terminal", "cli", "__main__"],
 ]
 HEIGHT = {part: height for height, parts in enumerate(LAYERS) for part in parts}

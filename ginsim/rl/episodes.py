@@ -1,0 +1,153 @@
+"""Many tables, each played by the engine's steps until its next question for the caller.
+
+The caller has the seats with no entry in the cell.
+"""
+
+import numpy as np
+
+from ginsim.core.compiler.calls import call, copy_start
+from ginsim.core.compiler.jit import batch, internal, outlined
+from ginsim.core.compiler.prefetch import prefetch
+from ginsim.engine.game import begin_round, close_round, deal_first_round, total_of
+from ginsim.engine.state import FAILED, MAX_PLAYERS, NOBODY, PARTNERS, TABLE, TAKE, Array, Record
+from ginsim.engine.steps import apply, is_asking, question
+from ginsim.engine.table import mover_of, seat_at, table_at
+from ginsim.engine.view_type import view_of
+from ginsim.rl.views import ROW, answer_of, legal_actions, show
+
+# What goes with each table. `owed` is the rewards since its last step. An episode is `over` from
+# its end until a step has reported that, and one that ends before the caller is asked waits so.
+EPISODE = np.dtype(
+    [(name, np.int64) for name in ("address", "number", "legal", "over", "winner")]
+    + [("owed", np.float64, MAX_PLAYERS)]
+)
+_BLANK, _ROW_BYTES = np.zeros(1, ROW), ROW.itemsize
+_PLAY_BYTES, _LOG_AT = ((TABLE.fields or {})[name][1] for name in ("notebooks", "log"))
+
+
+@internal
+def _sides(table: Record) -> int:
+    """A player's side is its number modulo this."""
+    return 2 if table.rules.table == PARTNERS else table.rules.players
+
+
+@internal
+def _credit(table: Record, episode: Record, scorer: int, points: int) -> None:
+    sides = _sides(table)
+    for player in range(table.rules.players):
+        episode.owed[player] += points if (player - scorer) % sides == 0 else -points / (sides - 1)
+
+
+@outlined
+def _end_round(table: Record, cell: Record, episode: Record) -> None:
+    """Books the round, and deals the episode's next if there is one."""
+    _credit(table, episode, table.winner, table.points)
+    if not close_round(table):
+        begin_round(table, cell)
+        return
+    episode.over, episode.winner = 1, table.winner
+    if table.plays_games:
+        for side in range(_sides(table)):
+            _credit(table, episode, side, total_of(table, side) - seat_at(table, side).score)
+    elif table.rules.table == PARTNERS:
+        episode.winner = NOBODY if table.even_lead == 0 else int(table.even_lead < 0)
+
+
+@outlined
+def _play_on(table: Record, cell: Record, episode: Record, answer: int, answered: bool) -> None:
+    """Until the caller is asked, the episode is over, or a strategy fails."""
+    while not episode.over and table.phase != FAILED:
+        if not is_asking(table):
+            _end_round(table, cell, episode)
+            continue
+        if not answered:
+            whose = (np.uint64(table.mover), question(table))
+            if not cell.entries[whose]:
+                return
+            view = view_of(table, mover_of(table))
+            answer = call(cell.entries[whose], view, cell.parameters[whose])
+        apply(table, answer)
+        answered = False
+
+
+@outlined
+def _begin(table: Record, cell: Record, episode: Record) -> None:
+    episode.over = 0
+    deal_first_round(table, cell, episode.number)
+    _play_on(table, cell, episode, 0, False)
+    if episode.over:  # the caller, who was never asked, is shown the cards as they were dealt
+        deal_first_round(table, cell, episode.number)
+
+
+@outlined
+def show_player(table: Record, player: int, asked: int, row: Record) -> None:
+    """One who sits this round out is shown nothing."""
+    copy_start(_BLANK[0], row, _ROW_BYTES)
+    seat = seat_at(table, player)
+    if seat.playing:
+        show(view_of(table, seat), asked, row)
+    else:
+        row.player, row.actions = player, legal_actions(TAKE, 0)
+
+
+@internal
+def _fetch_ahead(episodes: Array, place: int) -> None:
+    """Thousands of tables outgrow the cache, and lie too far apart for the CPU to foresee."""
+    if place + 4 < len(episodes):
+        for offset in range(0, _PLAY_BYTES, 64):
+            prefetch(episodes[place + 4].address + offset)
+        address = episodes[place + 2].address
+        turn = address + _LOG_AT + 8 * table_at(address).turns
+        prefetch(turn)
+        prefetch(turn + 8 * table_at(address).draws_at)
+
+
+@internal
+def _show_next(table: Record, episode: Record, row: Record) -> None:
+    if episode.over:
+        show_player(table, 0, TAKE, row)
+    else:
+        show_player(table, table.mover, question(table), row)
+    episode.legal = row.actions
+
+
+@batch
+def deal_all(episodes: Array, cell: Record, rows: Array) -> int:
+    """Returns the first table at which a strategy failed, or -1."""
+    for place in range(len(episodes)):
+        episode = episodes[place]
+        table = table_at(episode.address)
+        _begin(table, cell, episode)
+        if table.phase == FAILED:
+            return place
+        _show_next(table, episode, rows[place])
+    return -1
+
+
+@batch
+def step_all(
+    episodes: Array,
+    cell: Record,
+    actions: Array,
+    rows: Array,
+    rewards: Array,
+    done: Array,
+    winners: Array,
+) -> int:
+    """The actions must be legal. Returns as `deal_all` does."""
+    for place in range(len(episodes)):
+        episode = episodes[place]
+        table = table_at(episode.address)
+        _fetch_ahead(episodes, place)
+        _play_on(table, cell, episode, answer_of(actions[place]), True)
+        for player in range(rewards.shape[1]):
+            rewards[place, player], episode.owed[player] = episode.owed[player], 0
+        done[place] = episode.over
+        winners[place] = episode.winner if episode.over else NOBODY
+        if episode.over:
+            episode.number += len(episodes)
+            _begin(table, cell, episode)
+        if table.phase == FAILED:
+            return place
+        _show_next(table, episode, rows[place])
+    return -1
