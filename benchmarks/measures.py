@@ -45,7 +45,7 @@ def rate(rounds: int, asked: dict[str, Any]) -> float:
 def speed(rounds: int, repeats: int) -> str:
     for asked in SETS.values():
         rate(1000, asked)
-    samples = interleave({name: lambda a=a: rate(rounds, a) for name, a in SETS.items()}, repeats)  # type: ignore[misc]
+    samples = interleave({name: lambda a=a: rate(rounds, a) for name, a in SETS.items()}, repeats)
     rows = [
         [name, spread(each), spread(ratios(each, samples["none"]))]
         for name, each in samples.items()

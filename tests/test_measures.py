@@ -61,10 +61,12 @@ def in_python(line, row, score):
     drawn = [gs.hand(move[2]) for move in turns if move[1] in ("draw", "take")]
     thrown = [gs.hand(move[2]) for move in turns if move[1] in ("discard", "knock")]
     takers = [move[0] for move in turns if move[1] == "take"]
-    upcard = pile = gs.hand(line["upcard"])
+    upcard = pile = top = gs.hand(line["upcard"])
     stock = gs.DECK ^ upcard ^ sum(gs.hand(each or "") for each in line["hands"])
     for card, discard in zip(drawn, thrown, strict=True):
-        stock, pile = stock & ~card, pile & ~card | discard
+        if not stock:
+            stock, pile = pile ^ top, top
+        stock, pile, top = stock & ~card, pile & ~card | discard, discard
     noted = 0 if pd.isna(row.note_slack_0) else row.note_slack_0
     last = thrown[-1] + 3 * drawn[0] + upcard + int(row.start_deadwood_1)
     return [
@@ -89,7 +91,7 @@ def test_the_end_agrees_with_the_history(lineup, tmp_path):
         assert found == in_python(line, row, scores.get(row.game, 0))
         scores[row.game] = scores.get(row.game, 0) + line["points"][0]
         assert row.start_hand_1 == gs.hand(line["hands"][1])
-        assert gs.count(row.hand_1) == 10 and row.layoffs_1 & ~row.hand_1 == 0
+        assert gs.count(row.hand_1) == run.rules.cards_in_hand and row.layoffs_1 & ~row.hand_1 == 0
         assert gs.deadwood(row.hand_1 ^ row.layoffs_1) == row.deadwood_1
     asked_to_knock = run.turns.query("player == 0 and could_knock").groupby("round")
     slack = run.rounds["note_slack_0"].dropna()

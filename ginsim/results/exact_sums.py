@@ -38,7 +38,9 @@ def sums_of(mine: Values, theirs: Values, mirrored: int, groups: int) -> Array:
     following = np.empty((2, max(len(mine.number), len(theirs.number))), np.int64)
     _add_sums(mine, theirs, mirrored, digits, latest, following)
     used = np.flatnonzero(digits.any(axis=(0, 1)))
-    return (digits[:, :, used].astype(object) * _PLACE_VALUES[used]).sum(axis=2)
+    sums = (digits[:, :, used].astype(object) * _PLACE_VALUES[used]).sum(axis=2)
+    sums[:, summing.PRODUCTS] += sums[:, summing.TOTAL]
+    return sums
 
 
 @internal
@@ -106,7 +108,8 @@ def _add_sums(
             sums[summing.BASE_SQUARES, 0] += np.int64(base * base)
             _add(sums[summing.TOTAL], total)
             _add_product(sums[summing.SQUARES], total, total)
-            _add_product(sums[summing.PRODUCTS], total, base)
+            if base > 1:  # `sums_of` adds the total once, which is all that a loose round needs
+                _add_product(sums[summing.PRODUCTS], total, base - 1)
             if latest[1, group] >= their_begin:
                 other, other_base = _of_chain(theirs, latest[1, group], following[1])
                 _add_product(sums[summing.CROSSED], total, other)
