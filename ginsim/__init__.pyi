@@ -69,6 +69,8 @@ from .tools.advise import advise as advise
 from .tools.check import StrategyCheck as StrategyCheck
 from .tools.check import check_strategy as check_strategy
 from .tools.exact import exact_deadwood as exact_deadwood
+from .tools.explain import Explanation as Explanation
+from .tools.explain import explain as explain
 from .tools.replay import Replay as Replay
 from .tools.replay import replay as replay
 

@@ -43,6 +43,7 @@ def calls(run, grid):
     tuned = gs.tune("greedy", rounds=20, generations=2, population=4, seed=1, progress=False)
     return {
         "by_group": (run, "round_win_rate"),
+        "disagreements": (gs.explain(*TWO, "oklahoma", rounds=200, seed=1, by="knock_limit"),),
         "distribution": (run, "upcard"),
         "margin_sources": (run, "knock_limit"),
         "exact_deadwood": (gs.exact_deadwood(2),),

@@ -10,6 +10,7 @@ from ginsim.cli import (
     check,
     compare,
     exact,
+    explain,
     play,
     reference,
     replay,
@@ -39,6 +40,7 @@ def ginsim(
 
 app.command()(simulate.simulate)
 app.command()(compare.compare)
+app.command()(explain.explain)
 app.command()(tournament.tournament)
 app.command()(sweep.sweep)
 app.command()(report.report)

@@ -7,6 +7,7 @@ For figures of your own in the same look, draw inside `with style():`, with the 
 
 from ginsim.plots import marks
 from ginsim.plots.exact import exact_deadwood
+from ginsim.plots.explanations import disagreements
 from ginsim.plots.layout import one_legend
 from ginsim.plots.lettering import plain
 from ginsim.plots.look import COLOURS, STYLE, label, legend, save, series, style
@@ -36,6 +37,7 @@ __all__ = [
     "deadwood_at_knock",
     "deadwood_by_turn",
     "deadwood_dealt",
+    "disagreements",
     "distribution",
     "exact_deadwood",
     "label",

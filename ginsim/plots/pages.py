@@ -17,11 +17,22 @@ from ginsim.experiments.sweep import Sweep
 from ginsim.experiments.tournament import Tournament
 from ginsim.experiments.tuning.result import Tuning
 from ginsim.inputs.errors import InputError
-from ginsim.plots import exact, look, progress, runs, sweeps, tournaments, tunings, words
+from ginsim.plots import (
+    exact,
+    explanations,
+    look,
+    progress,
+    runs,
+    sweeps,
+    tournaments,
+    tunings,
+    words,
+)
 from ginsim.plots.layout import one_legend, repeats_its_legend
 from ginsim.plots.lettering import plain, short
 from ginsim.results.display import with_interval
 from ginsim.tools.exact import Census
+from ginsim.tools.explain import Explanation
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,8 @@ def page_of(result: Any) -> Page:
         return _sweep_page(sweeps.frame_of(result))
     if isinstance(result, Tuning):
         return _tuning_page(result)
+    if isinstance(result, Explanation):
+        return _explanation_page(result)
     if isinstance(result, Census):
         return page_of(result.frame)
     if exact.is_exact(result):
@@ -108,6 +121,17 @@ def _tuning_page(tuning: Tuning) -> Page:
     return Page(title, f"The result is {found}. Seed {tuning.seed}.", plots, [])
 
 
+def _explanation_page(why: Explanation) -> Page:
+    plot = partial(explanations.disagreements, why)
+    plots: list[Callable[..., Any]] = [partial(plot, split=False)]
+    plots += [plot] * bool(why.by and why.groups)
+    plots += [partial(plot, of) for of in ("rate", "gain") if why.groups]
+    if len(plots) == 3:  # a page is two plots wide
+        del plots[1]
+    title = f"{why.strategies[0]} explained by {why.strategies[1]} under {why.cell.rules}"
+    return Page(title, f"{why.verdict} Seed {why.seed}.", plots, [])
+
+
 def _sweep_page(frame: Any) -> Page:
     metrics, keys = sweeps.main_metrics(frame), sweeps.keys_of(frame)
     plot, other = sweeps.sweep_lines, sweeps.sweep_heat_map
@@ -138,7 +162,8 @@ def _leader(run: Run) -> str:
 
 
 def overview(
-    result: Result[Any] | Census | pd.DataFrame, path: str | os.PathLike[str] | None = None
+    result: Result[Any] | Explanation | Census | pd.DataFrame,
+    path: str | os.PathLike[str] | None = None,
 ) -> Figure:
     """The main plots of any result in one figure, as `--plot` draws it.
 

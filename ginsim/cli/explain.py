@@ -1,0 +1,51 @@
+"""`ginsim explain`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import ginsim as gs
+from ginsim.cli import common
+
+
+def explain(
+    a: Annotated[str, Argument(metavar="A", help="The strategy to explain.")],
+    b: Annotated[str, Argument(metavar="B", help="The one to judge it by.")],
+    rules: common.RulesName = "gin",
+    settings: common.Settings = None,
+    rounds: common.Rounds = None,
+    seed: common.Seed = None,
+    by: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FIELD|FILE.py:NAME",
+            help="Split by a field of the view, or a function of it. Repeatable.",
+        ),
+    ] = None,
+    against: Annotated[
+        str | None, Option(metavar="STRATEGY", help="The opponent of both; by default B.")
+    ] = None,
+    scores: common.Scores = None,
+    start: common.Start = None,
+    upcard: common.Upcard = None,
+    plot: common.Plot = None,
+    threads: common.Threads = None,
+    as_json: common.Json = False,
+) -> None:
+    """Find where A and B disagree, how often, and what each disagreement is worth."""
+    ruled = common.read_rules(rules, settings)
+    common.run_and_show(
+        lambda: gs.explain(
+            a,
+            b,
+            ruled,
+            rounds=rounds,
+            seed=seed,
+            by=by,
+            against=against,
+            threads=threads,
+            **common.read_start(scores, start, upcard),
+        ),
+        as_json,
+        plot,
+    )

@@ -1,0 +1,88 @@
+"""The plot of `gs.explain`."""
+
+from matplotlib.axes import Axes
+
+from ginsim.inputs import values
+from ginsim.plots import marks, words
+from ginsim.plots.lettering import short
+from ginsim.plots.look import COLOURS, drawing, label
+from ginsim.results.statistics import Estimate
+from ginsim.tools.explain import Explanation, Worth
+
+_MOST_ROWS = _MOST_LINES = 8
+_FEWEST_FOR_A_GAIN = 30  # disagreements. With fewer, its interval would flatten all the others
+_WORDS = {
+    "points": ("Where the difference comes from", "Points a round: {} less {}"),
+    "rate": ("How often they disagree", "Disagreements a round"),
+    "gain": ("What a disagreement is worth", "Points each: {}'s move less {}'s"),
+}
+
+
+def disagreements(
+    why: Explanation, of: str = "points", *, split: bool = True, ax: Axes | None = None
+) -> Axes:
+    """What two strategies' disagreements are worth, by decision and situation.
+
+    Parameters
+    ----------
+    why : Explanation
+    of : {"points", "rate", "gain"}
+        Points a round, disagreements a round, or points a disagreement.
+    split : bool, optional
+        False draws the decisions alone, whatever `by` was.
+    ax : Axes, optional
+        Where to draw; by default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> why = gs.explain("trapper", "greedy", rounds=2000, seed=1)
+    >>> gs.plots.disagreements(why).get_xlabel()
+    'Points a round: trapper less greedy'
+    """
+    words.require(why, Explanation, "gs.explain")
+    of = values.choice("figure", of, Worth._fields)
+    split = values.option("split", split) and bool(why.by and why.groups)
+    a, b, against = (short(name, 40) for name in why.strategies)
+    title, unit = _WORDS[of][0], _WORDS[of][1].format(a, b)
+    if split and of == "points":
+        title = "The difference by situation"
+    note = f"{why.size:,} rounds against {against}; 95% intervals"
+    names = [name.replace("_", " ") for name in why.by]
+    lines = _lines(why, of) if split else {}
+    has_cards = any(isinstance(key[1], str) for key in why.groups if split)
+    as_lines = 0 < len(lines) <= _MOST_LINES and not has_cards
+    with drawing(ax) as ax:
+        if as_lines:
+            named = [(name, marks.frame_of(points)) for name, points in lines.items()]
+            marks.lines(ax, named, legend_title=", ".join(["decision", *names[1:]]))
+            note += f"; groups of {_FEWEST_FOR_A_GAIN} or more" * (of == "gain")
+            label(ax, title, note, words.capital(names[0]), unit)
+        elif split:
+            shown = why.largest(_MOST_ROWS)
+            marks.rows(ax, marks.frame_of([(key, getattr(w, of)) for key, w in shown.items()]))
+            if len(shown) < len(why.groups):
+                note = f"The {len(shown)} groups of {len(why.groups):,} with most points; {note}"
+            label(ax, title, note, unit, words.capital(", ".join(["decision", *names])))
+        else:
+            rows = [(name, getattr(w, of)) for name, w in why.decisions.items() if w.gain.n]
+            marks.rows(ax, marks.frame_of(rows + [("in all", why.total)] * (of == "points")))
+            if of == "points":
+                ax.containers[-2][-1].set_facecolor(COLOURS[1])
+            label(ax, title, note, unit)
+        marks.reference(ax, 0, upright=not as_lines)
+    return ax
+
+
+def _lines(why: Explanation, of: str) -> dict[str, list[tuple[object, Estimate]]]:
+    """Along the first situation, a line for each decision and value of the others."""
+    lines: dict[str, list[tuple[object, Estimate]]] = {}
+    for (decision, along, *others), worth in why.groups.items():
+        if of != "gain" or worth.gain.n >= _FEWEST_FOR_A_GAIN:
+            lines.setdefault(marks.as_text((decision, *others)), []).append(
+                (along, getattr(worth, of))
+            )
+    return lines
