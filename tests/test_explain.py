@@ -101,6 +101,7 @@ def test_the_total_is_the_margin_where_both_use_the_same_random_numbers(a, b, ru
 
 def rolls(view):
     """Rolls a die once a round, and waits for that turn."""
+    view.count("large", 10**7)  # would overflow, if it were kept from round to round
     if view.memory[0] == 0:
         view.memory[0] = 1 + view.randint(9)
     return view.turn >= view.memory[0] and view.random() < 0.8

@@ -13,7 +13,7 @@ from ginsim.authoring.translation import translating_once
 from ginsim.core.signals import ctrl_c_sets, ending_as_ctrl_c
 from ginsim.engine import shadowed
 from ginsim.engine.state import DECISIONS, Array, Record, blank
-from ginsim.engine.table import Tables
+from ginsim.engine.table import Tables, new_table
 from ginsim.engine.view import View
 from ginsim.inputs.errors import InputError, Interrupted, StrategyError
 from ginsim.results.plan import Chunk, Plan
@@ -88,7 +88,7 @@ class Shadowing(Work):
         """The table, the shadow and the groups, after these rounds."""
         shadow, groups = self._shadow(), np.zeros(shadowed.ROOM, shadowed.GROUP)
         shadow["pause_at"] = pause_at
-        tables = Tables(self._cells[0]._table, 2)
+        tables = Tables(new_table(self.plan.cells[0].rules), 2)  # with no counters or notes
         ours, theirs = (each._record for each in self._cells)
         table, copy = tables[0], tables[1]
         ended = shadowed.play_shadowed(table, copy, ours, theirs, shadow, groups, first, end)

@@ -8,9 +8,9 @@ from typing import Any
 from numba import types
 
 from ginsim.authoring import lookup, parameters
-from ginsim.authoring.callbacks import Fault, ask_python
+from ginsim.authoring.callbacks import raised
 from ginsim.authoring.entries import entry_for
-from ginsim.authoring.faults import compile_or_explain
+from ginsim.authoring.faults import OR_PYTHON, returned_by, wrong_return
 from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import translate, translating_once
 from ginsim.engine.shadowed import MAX_SITUATIONS
@@ -44,9 +44,9 @@ class Situation:
     def fault(self, view: View) -> str:
         """Why it raised, which only Python can tell."""
         try:
-            ask_python(self.holder, TAKE, view)
-        except Fault as fault:
-            return f"by {self.name!r} {fault}"
+            self.holder.take(view)
+        except Exception as error:
+            return f"by {self.name!r} {raised(self.holder.take, error)}"
         return f"by {self.name!r} at {self.holder.decisions[TAKE].place} raised"
 
 
@@ -87,7 +87,7 @@ def _function_meant(given: Any) -> tuple[str, Any]:
             raise InputError(f"there is no file {path}: check the path")
         if not name:
             raise InputError(f"say which function of {path} to split by, as in {path}:NAME")
-        made = lookup._run(values.as_path(path))
+        made = lookup.run_file(values.as_path(path))
         functions = [key for key, each in made.items() if callable(each)]
         name = values.choice("function", name, functions, f" in {path}")
         return name, made[name]
@@ -97,18 +97,19 @@ def _function_meant(given: Any) -> tuple[str, Any]:
 
 @translating_once()
 def _compiled(name: str, function: Any, is_cards: bool) -> Situation:
+    start = f"by {name!r}"
     try:
         holder = Strategy(name, take=function, discard=function, knock=function)
         decision = holder.decisions[TAKE]
         given, translation = holder.values_for(decision), translate(decision.function)
-        kinds = [parameters.numba_type(value) for value in given]
-        compile_or_explain(holder, TAKE, translation, kinds)
+        arguments = (VIEW, *map(parameters.numba_type, given))
+        returned = returned_by(start, decision.function, translation, arguments)
     except StrategyError as error:
-        text = re.sub(r"^strategy (.+?): take", r"by \1", str(error))
-        text = text.replace("return True or False", "return a whole number, or True or False")
-        raise StrategyError(text.replace(", or pass compiled=False", "")) from None
-    returned = translation.function.overloads[(VIEW, *kinds)].signature.return_type
-    is_switch = isinstance(types.unliteral(returned), types.Boolean)
+        text = str(error).replace(f"strategy {name!r}: take", start)
+        raise StrategyError(text.replace(f", {OR_PYTHON}", "")) from None
+    is_switch = isinstance(returned, types.Boolean)
+    if not is_switch and not isinstance(returned, types.Integer):
+        raise wrong_return(start, decision.function, returned, "a whole number, or True or False")
     entry = entry_for(holder, TAKE if is_switch else DISCARD)
     label: Any = bool if is_switch else _cards_text if is_cards else int
     return Situation(name, holder, entry.address, parameters.pack(given), label)
