@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Cards = int | str | Iterable[int | str]
 
 _DEEPEST = 8  # lists within lists
+# Other programs also number each suit from its ace to its king, but order the suits differently.
+_SUIT_ORDERS = {"ginsim": "CDHS", "openspiel": "SCDH", "rlcard": "SHDC", "eaai": "CHSD"}
 
 
 def card_list(cards: Cards, ordered: str = "", depth: int = 0) -> list[int]:
@@ -83,13 +85,15 @@ def together(masks: Iterable[int]) -> int:
     return mask
 
 
-def hand(cards: Cards) -> int:
+def hand(cards: Cards, numbering: str | None = None) -> int:
     """The mask of some cards, from text such as "AS 2h 10♦", a mask, or a list of either.
 
     Parameters
     ----------
     cards : str, int or list
         No card may come twice. In a compiled strategy, literal text.
+    numbering : {"ginsim", "openspiel", "rlcard", "eaai"}, optional
+        The cards are numbers from 0 to 51, as that program has them. Not in a compiled strategy.
 
     Returns
     -------
@@ -102,8 +106,44 @@ def hand(cards: Cards) -> int:
     5
     >>> gs.hand(["AC", "3♣"])
     5
+    >>> gs.hand([13, 15], numbering="openspiel")
+    5
     """
-    return together(card_list(cards))
+    if numbering is None:
+        return together(card_list(cards))
+    masks, given = _numbered(numbering), values.in_any_order("card numbers", cards)
+    return together(masks[values.whole("a card's number", each, 0, 51)] for each in given)
+
+
+def card_numbers(hand: Cards, numbering: str) -> list[int]:
+    """The numbers that another program has for these cards.
+
+    Parameters
+    ----------
+    hand : str, int or list
+        Text, a mask, or a list of either.
+    numbering : {"ginsim", "openspiel", "rlcard", "eaai"}
+        In ginsim's own, a card's number is that of its bit.
+
+    Returns
+    -------
+    list of int
+        From the lowest number to the highest.
+
+    Examples
+    --------
+    >>> from ginsim.inputs.notation import card_numbers
+    >>> card_numbers("AC 3C KS", "rlcard")
+    [12, 39, 41]
+    """
+    mask = together(card_list(hand))
+    return [number for number, one in enumerate(_numbered(numbering)) if one & mask]
+
+
+def _numbered(numbering: str) -> list[int]:
+    """Each card's mask, by its number."""
+    suits = _SUIT_ORDERS[values.choice("numbering", numbering, _SUIT_ORDERS)]
+    return [1 << CARD_NAMES.index(rank + suit) for suit in suits for rank in RANKS]
 
 
 def card(text: Cards, name: str = "the card") -> int:
