@@ -1,8 +1,7 @@
 """Decisions a second through `Env`, on one core, beside PettingZoo's own gin rummy.
 
-    uv run --extra rl --with pettingzoo==1.25.0 --with rlcard --with pygame benchmarks/env.py
-
-PettingZoo 1.28 has no gin rummy. The time includes choosing the actions.
+That needs `pettingzoo==1.25.0`, `rlcard` and `pygame-ce`: PettingZoo 1.28 has no gin rummy.
+The time includes choosing the actions.
 """
 
 import argparse

@@ -34,7 +34,7 @@ PLAIN = gs.Strategy("plain", take=take, discard=discard, knock=knock)
 def policy(views):
     """The same three functions, of arrays."""
     card = np.bitwise_count(np.maximum(discard(views) - 1, 0))
-    takes = gs.makes_meld(np.maximum(views.top, 1), views.hand)
+    takes = gs.makes_meld(views.top, views.hand)
     return np.choose(views.question, [52 + takes, card, 54 + knock(views)])
 
 
@@ -114,6 +114,12 @@ def test_an_episode_that_ends_before_the_caller_is_asked_still_pays():
     assert (views.legal[idle].nonzero()[1].reshape(-1, 2) == [52, 53]).all()
     _, rewards, done = env.step(policy(views))
     assert done[idle].all() and (rewards[idle] < 0).mean() > 0.5
+
+
+def test_a_caller_who_sits_out_is_shown_no_card_of_the_round():
+    env = Env(30, rules={"table": "dealer-out"}, seed=1)
+    dealing = env.reset()[::3]
+    assert env.idle[::3].all() and (dealing.planes() == env.reset(seed=2)[[0]].planes()).all()
 
 
 @pytest.mark.parametrize("rules", ["oklahoma", RULES[3], RULES[6], RULES[8]], ids=str)

@@ -88,6 +88,20 @@ def test_gymnasiums_wrappers_take_it():
     assert seen == {-1, 0, 1}
 
 
+def test_gymnasium_adds_up_each_episode():
+    tables = gymnasium.wrappers.vector.RecordEpisodeStatistics(vector_env(8, seed=1))
+    (planes, info), steps, lengths = tables.reset(), np.zeros(8), []
+    for _ in range(80):
+        planes, rewards, done, _, info = tables.step(sensible(planes, info["action_mask"]))
+        steps += 1
+        if done.any():
+            assert (info["episode"]["l"][done] == steps[done]).all()
+            assert (info["episode"]["r"][done] == rewards[done]).all()
+            lengths += steps[done].tolist()
+            steps[done] = 0
+    assert len(lengths) > 16
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")  # advice, as on rendering
 @pytest.mark.parametrize(
     "options",

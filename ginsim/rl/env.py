@@ -102,8 +102,8 @@ class Env:
     def idle(self) -> Array:
         """The tables whose episode ended before the caller was asked anything.
 
-        Each shows the hand as it was dealt, and asks whether to take. Either answer collects the
-        reward, so that no episode is missing from an average.
+        Each shows the hand as it was dealt, or a fixed one if the caller sat out, and asks whether
+        to take. Either answer collects the reward, so that no episode is missing from an average.
         """
         return self._episodes["over"] != 0
 

@@ -13,7 +13,7 @@ from ginsim.engine.state import FAILED, MAX_PLAYERS, NOBODY, PARTNERS, TABLE, TA
 from ginsim.engine.steps import apply, is_asking, question
 from ginsim.engine.table import mover_of, seat_at, table_at
 from ginsim.engine.view_type import view_of
-from ginsim.rl.views import ROW, answer_of, legal_actions, show
+from ginsim.rl.views import ROW, answer_of, show
 
 # What goes with each table. `owed` is the rewards since its last step. An episode is `over` from
 # its end until a step has reported that, and one that ends before the caller is asked waits so.
@@ -22,7 +22,8 @@ EPISODE = np.dtype(
     + [("owed", np.float64, MAX_PLAYERS)]
 )
 _BLANK, _ROW_BYTES = np.zeros(1, ROW), ROW.itemsize
-_PLAY_BYTES, _LOG_AT = ((TABLE.fields or {})[name][1] for name in ("notebooks", "log"))
+_OFFSETS = {name: field[1] for name, field in (TABLE.fields or {}).items()}
+_PLAY_BYTES, _LOG_AT = _OFFSETS["notebooks"], _OFFSETS["log"]
 
 
 @internal
@@ -77,6 +78,9 @@ def _begin(table: Record, cell: Record, episode: Record) -> None:
     _play_on(table, cell, episode, 0, False)
     if episode.over:  # the caller, who was never asked, is shown the cards as they were dealt
         deal_first_round(table, cell, episode.number)
+        if not seat_at(table, 0).playing:  # or a fixed deal, since a policy may need some cards
+            table.dealer, table.game_key = 1, 0
+            begin_round(table, cell)
 
 
 @outlined
@@ -87,7 +91,7 @@ def show_player(table: Record, player: int, asked: int, row: Record) -> None:
     if seat.playing:
         show(view_of(table, seat), asked, row)
     else:
-        row.player, row.actions = player, legal_actions(TAKE, 0)
+        row.player = player
 
 
 @internal

@@ -63,13 +63,8 @@ def show(view: View, question: int, row: Record) -> None:
         row.discarded_by[opponent] = view.discarded_by(opponent) if seated else 0
         row.passed_by[opponent] = view.passed_by(opponent) if seated else 0
     row.question, row.player = question, seat_of(view).player
-    row.actions = legal_actions(question, view.allowed)
-
-
-@internal
-def legal_actions(question: int, allowed: int) -> int:
-    """With a bit for each."""
-    return allowed if question == DISCARD else 3 << (DRAW if question == TAKE else PLAY_ON)
+    either = 3 << (DRAW if question == TAKE else PLAY_ON)
+    row.actions = view.allowed if question == DISCARD else either  # a bit for each legal one
 
 
 @internal
