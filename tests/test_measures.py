@@ -13,7 +13,7 @@ import pytest
 
 import ginsim as gs
 from ginsim import cli
-from ginsim.engine.end import End
+from ginsim.engine.end import MEMBERS
 from ginsim.results import exact_sums
 from ginsim.results.plan import Plan
 from ginsim.running import shipping, workers
@@ -263,5 +263,5 @@ def test_what_cannot_be_split_by(by, message):
 
 def test_the_manual_names_every_field():
     page = (Path(__file__).parents[1] / "docs/measures.md").read_text("utf-8")
-    fields = [name for name in vars(End) if name[0] != "_" and not name[-1].isdigit()]
+    fields = [name for name in MEMBERS if not name[-1].isdigit()]
     assert [name for name in fields if f"`{name}" not in page] == []

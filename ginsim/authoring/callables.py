@@ -10,7 +10,7 @@ from numba.extending import is_jitted
 _PARAMETER = int | float | np.number | np.bool_ | np.ndarray
 
 
-def as_function(given: Any) -> Any:
+def as_function(given: Any, leading: tuple[str, ...] = ("view",)) -> Any:
     """Numeric defaults stay parameters. What cannot be adapted comes back as it is."""
     if is_jitted(given):
         return given.py_func
@@ -19,18 +19,18 @@ def as_function(given: Any) -> Any:
         return given
     try:
         signature = inspect.signature(functools.partial(target, *first, **keywords))
-        signature.bind("view")
+        signature.bind(*leading)
     except (TypeError, ValueError):
         return given
     defaults = {
         each.name: each.default
-        for each in list(signature.parameters.values())[1:]
+        for each in list(signature.parameters.values())[len(leading) :]
         if isinstance(each.default, _PARAMETER) and each.kind != each.POSITIONAL_ONLY
     }
     held = {f"_held_{place}": each for place, each in enumerate(first)}
     fixed = {name: each for name, each in keywords.items() if name not in defaults}
-    arguments = [*held, "view", *(f"{name}={name}" for name in (*defaults, *fixed))]
-    source = f"lambda {', '.join(['view', *defaults])}: _target({', '.join(arguments)})"
+    arguments = [*held, *leading, *(f"{name}={name}" for name in (*defaults, *fixed))]
+    source = f"lambda {', '.join([*leading, *defaults])}: _target({', '.join(arguments)})"
     # On the line of the user's own `def`, which errors then cite.
     lines = "\n" * (inner.__code__.co_firstlineno - 1) + source
     namespace = {"__name__": "adapted", "_target": target, **held, **fixed}

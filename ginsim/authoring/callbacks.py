@@ -10,8 +10,10 @@ from ginsim.authoring.identity import Identity
 from ginsim.authoring.ownership import is_built_in
 from ginsim.authoring.strategy import Strategy
 from ginsim.core.masks import DECK
-from ginsim.engine.state import DECISIONS, DISCARD
+from ginsim.engine.observing import SeenEnd
+from ginsim.engine.state import DISCARD, OBSERVE, ROLES
 from ginsim.engine.view import View
+from ginsim.engine.view_type import seat_of, table_of
 from ginsim.inputs import values
 from ginsim.inputs.notation import hand_text
 
@@ -22,8 +24,11 @@ class Fault(Exception):
 
 def ask_python(strategy: Strategy, question: int, view: View, find_line: bool = False) -> int:
     """The answer, checked. With `find_line`, which is slow, an illegal one gets its own line."""
-    function = getattr(strategy, DECISIONS[question])
+    function = getattr(strategy, ROLES[question])
     try:
+        if question == OBSERVE:
+            function(view, SeenEnd(table_of(view), seat_of(view)))
+            return 0
         answer, line = _watched(function, view) if find_line else (function(view), 0)
     except (Exception, SystemExit) as error:
         raise Fault(raised(function, error)) from error

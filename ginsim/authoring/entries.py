@@ -14,8 +14,9 @@ from ginsim.authoring.translation import translate
 from ginsim.core.compiler import calls
 from ginsim.core.compiler.jit import HOT, NOT_FROM_PYTHON, jit, one_at_a_time
 from ginsim.engine.fast import play_rounds
-from ginsim.engine.state import DECISIONS, DISCARD
-from ginsim.engine.view_type import VIEW, seat_of
+from ginsim.engine.observing import seen_end_of
+from ginsim.engine.state import DECISIONS, DISCARD, OBSERVE
+from ginsim.engine.view_type import VIEW, seat_of, table_of
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def _generate(name: str, source: str, built_in: bool, options: Any, **names: Any
 @one_at_a_time
 def entry_for(strategy: Strategy, question: int) -> Entry:
     """Compiles one decision, unless the same code has been, whatever its parameters' values."""
-    decision = strategy.decisions[question]
+    decision = strategy.parts[question]
     values = strategy.values_for(decision)
     kinds = [parameters.numba_type(value) for value in values]
     translation = translate(decision.function)
@@ -58,16 +59,22 @@ def entry_for(strategy: Strategy, question: int) -> Entry:
     if not built_in:
         compile_or_explain(strategy, question, translation, kinds)
     arguments, slot = "view", 0
+    if question == OBSERVE:
+        arguments += ", seen_end_of(table_of(view), seat_of(view))"
     for index, value in enumerate(values):
         arguments += f", parameter(parameters, {slot}, kind_{index})"
         slot += len(parameters.slots_of(value))
     answer = f"decide({arguments})" if question == DISCARD else f"1 if decide({arguments}) else 0"
+    if question == OBSERVE:
+        answer = f"(0, decide({arguments}))[0]"
     function = _generate(
         f"entry_{key}",
         f"def NAME(view, parameters): return {answer}",
         built_in,
         {**HOT, **NOT_FROM_PYTHON},
         decide=translation.function,
+        seen_end_of=seen_end_of,
+        table_of=table_of,
         **{f"kind_{index}": kind for index, kind in enumerate(kinds)},
     )
     try:

@@ -13,8 +13,8 @@ from ginsim.authoring.bytecode import code_objects, place_of
 from ginsim.authoring.ownership import is_built_in
 from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import Translation
-from ginsim.engine import end
-from ginsim.engine.state import DECISIONS, DISCARD
+from ginsim.engine import end, observing
+from ginsim.engine.state import DISCARD, OBSERVE, ROLES
 from ginsim.engine.view import MEMBERS
 from ginsim.engine.view_type import VIEW
 from ginsim.inputs.errors import InputError, StrategyError, unknown
@@ -30,7 +30,7 @@ _ADVICE = {
     r"BoundFunction\(\(.*?ViewType'>, '(\w+)'\) for view\), ": (
         "view.{0} is a method: call it, as in view.{0}(...)"
     ),
-    r"BoundFunction\(\(.*?EndType'>, '(\w+)'\) for end\), ": (
+    r"BoundFunction\(\(.*?EndType'>, '(\w+)'\) for \w*end\), ": (
         "end.{0} is a method: call it, as in end.{0}(...)"
     ),
     r"Invalid use of (?:int64|bool) with parameters": (
@@ -88,8 +88,11 @@ def require_jit() -> None:
 def compile_or_explain(
     strategy: Strategy, question: int, translation: Translation, kinds: list[Any]
 ) -> None:
-    start = f"strategy {strategy.name!r}: {DECISIONS[question]}"
-    function = strategy.decisions[question].function
+    start = f"strategy {strategy.name!r}: {ROLES[question]}"
+    function = strategy.parts[question].function
+    if question == OBSERVE:  # whose answer is not read
+        returned_by(start, function, translation, (VIEW, observing.SEEN_END, *kinds))
+        return
     returned = returned_by(start, function, translation, (VIEW, *kinds))
     fits = types.Integer if question == DISCARD else (types.Integer, types.Boolean)
     if not isinstance(returned, fits):
@@ -164,6 +167,8 @@ def _reason(text: str) -> str:
         return str(unknown("field", match[1], MEMBERS, " of the view"))
     if match := re.search(r"Unknown attribute '(\w+)' of type end", text):
         return str(unknown("field", match[1], end.MEMBERS, " of the finished round"))
+    if match := re.search(r"Unknown attribute '(\w+)' of type seen_end", text):
+        return str(unknown("field", match[1], observing.MEMBERS, " of what was shown"))
     if match := re.search(r"module 'ginsim' has no attribute '(\w+)'", text):
         return str(unknown("name", match[1], sorted(dir(ginsim)), " in ginsim"))
     if match := re.search(r"unknown card .*", text):

@@ -157,6 +157,8 @@ class Identity:
             return self._module(value)
         if isinstance(value, Decides):
             decisions = {name: getattr(value, name) for name in DECISIONS}
+            if observe := getattr(value, "observe", None):
+                decisions["observe"] = observe
             self.own_packages |= {ownership.package_of(f.__globals__) for f in decisions.values()}
             names = {name: getattr(value, name) for name in ("name", "label", "params")}
             return "strategy" + self._owner(value, decisions | names)

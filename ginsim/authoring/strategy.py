@@ -5,7 +5,7 @@ import hashlib
 import inspect
 import pickle
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from ginsim.authoring import lookup, parameters
@@ -15,9 +15,11 @@ from ginsim.authoring.identity import Decides
 from ginsim.authoring.ownership import built_in_module, is_built_in
 from ginsim.authoring.parameters import Parameter
 from ginsim.authoring.translation import Translation, digest_of, translate, with_defaults
-from ginsim.engine.state import DECISIONS, DISCARD, KNOCK, MAX_COUNTERS, TAKE
+from ginsim.engine.state import DISCARD, KNOCK, MAX_COUNTERS, OBSERVE, ROLES, TAKE
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError, StrategyError, quoted
+
+_LEADING = {False: ("view",), True: ("view", "end")}  # by whether the function observes
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,10 @@ class Strategy(Decides):
         Returns one card of `view.allowed`.
     knock : function, optional
         Returns whether to knock. It is asked only when a knock is legal.
+    observe : function, optional
+        Is called as `observe(view, end)` after each round, to learn into `view.game_memory`.
     base : str or Strategy
-        Makes the decisions that are not given.
+        Makes the decisions that are not given, and if it makes any, observes too.
     params : dict, optional
         Values in place of the parameters' defaults.
     compiled : bool
@@ -74,6 +78,7 @@ class Strategy(Decides):
         take: Callable[..., Any] | None = None,
         discard: Callable[..., Any] | None = None,
         knock: Callable[..., Any] | None = None,
+        observe: Callable[..., Any] | None = None,
         base: "Strategy | str" = "greedy",
         params: Mapping[str, Any] | None = None,
         compiled: bool = True,
@@ -92,37 +97,40 @@ class Strategy(Decides):
         self._bound: dict[int, tuple[Any, Any]] = {}
         functions = (take, discard, knock)
         parent = strategy(base) if any(each is None for each in functions) else self
+        observes = observe is not None or (parent is not self and parent.observer is not None)
         decisions = []
-        for question, function in enumerate(functions):
+        for question, function in enumerate((*functions, observe) if observes else functions):
             if function is None:
-                decision = parent.decisions[question]
+                decision = parent.parts[question]
                 defaults = {name: parent._params[name] for name in decision.names}
             else:
-                function = as_function(function)
-                defaults = self._defaults_of(function, DECISIONS[question])
+                function = as_function(function, _LEADING[question == OBSERVE])
+                defaults = self._defaults_of(function, question)
                 decision = Decision(function, compiled, tuple(defaults))
             self._adopt(defaults)
             decisions.append(decision)
-        self.decisions: tuple[Decision, ...] = tuple(decisions)
+        self.decisions: tuple[Decision, ...] = tuple(decisions[:OBSERVE])
+        self.observer: Decision | None = decisions[OBSERVE] if observes else None
         self._set(values.keyed("params", params))
         self._defaults = self._at_origin = dict(self._params)
 
-    def _defaults_of(self, function: Any, role: str) -> dict[str, Parameter]:
+    def _defaults_of(self, function: Any, question: int) -> dict[str, Parameter]:
+        role, leading = ROLES[question], _LEADING[question == OBSERVE]
         start = f"strategy {self.name!r}: {role}"
         if not inspect.isfunction(function):
-            raise StrategyError(f"{start} must be a function, as in `def {role}(view): ...`")
+            example = f"def {role}({', '.join(leading)}): ..."
+            raise StrategyError(f"{start} must be a function, as in `{example}`")
         start += f" at {Decision(function, False, ()).place}"
         arguments = list(inspect.signature(function, follow_wrapped=False).parameters.values())
         starred = any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in arguments)
-        if not arguments or starred or any(each.default is each.empty for each in arguments[1:]):
+        named = arguments[len(leading) :]
+        if len(arguments) < len(leading) or starred or any(p.default is p.empty for p in named):
             raise StrategyError(
-                f"{start} must take the view, and then only named parameters with defaults"
+                f"{start} must take the {' and the '.join(leading)}, and then only named "
+                "parameters with defaults"
             )
         try:
-            return {
-                each.name: parameters.from_default(each.name, each.default)
-                for each in arguments[1:]
-            }
+            return {each.name: parameters.from_default(each.name, each.default) for each in named}
         except InputError as error:
             raise StrategyError(f"{start}: {error}") from None
 
@@ -144,7 +152,7 @@ class Strategy(Decides):
 
     def _function_for(self, question: int) -> Callable[..., int]:
         """With the parameters as its defaults. Made again if a notebook reloads its code."""
-        decision = self.decisions[question]
+        decision = self.parts[question]
         code = decision.function.__code__
         if question not in self._bound or self._bound[question][0] is not code:
             bound = with_defaults(decision.function, self.values_for(decision))
@@ -164,6 +172,15 @@ class Strategy(Decides):
         return self._function_for(KNOCK)
 
     @property
+    def observe(self) -> Callable[..., object] | None:
+        return self._function_for(OBSERVE) if self.observer else None
+
+    @property
+    def parts(self) -> tuple[Decision, ...]:
+        """The three decisions, and then the observer if there is one."""
+        return (*self.decisions, self.observer) if self.observer else self.decisions
+
+    @property
     def params(self) -> dict[str, Parameter]:
         return dict(self._params)
 
@@ -178,14 +195,15 @@ class Strategy(Decides):
         return other
 
     def in_python(self) -> "Strategy":
-        """The same strategy with all three functions run as Python, for a debugger."""
+        """The same strategy with all its functions run as Python, for a debugger."""
         other = copy.copy(self)
         other.decisions = tuple(Decision(d.function, False, d.names) for d in self.decisions)
+        other.observer = self.observer and replace(self.observer, compiled=False)
         return other
 
     @property
     def compiled(self) -> bool:
-        return all(decision.compiled for decision in self.decisions)
+        return all(decision.compiled for decision in self.parts)
 
     def set_origin(self, text: str) -> None:
         """Records that `text` gives this strategy, with its parameters as they now are."""
@@ -212,7 +230,7 @@ class Strategy(Decides):
 
     def translations(self) -> list[Translation]:
         """Each decision's code and data, as they are now."""
-        return [translate(decision.function, decision.compiled) for decision in self.decisions]
+        return [translate(decision.function, decision.compiled) for decision in self.parts]
 
     def inspect(self, translations: Sequence[Translation] = ()) -> tuple[str, tuple[str, ...]]:
         """A hash of the code and the values that it plays by, and the names of its counters."""
@@ -296,7 +314,7 @@ def fingerprint_of(strategy: Strategy, digests: Sequence[str]) -> str:
     """
     pairs = (f"({name!r},{digest_of(value)})" for name, value in strategy.params.items())
     text = f"({','.join(pairs)})"
-    for role, decision, digest in zip(DECISIONS, strategy.decisions, digests, strict=True):
+    for role, decision, digest in zip(ROLES, strategy.parts, digests, strict=False):
         function = decision.function
         by_name = is_built_in(function) and function.__name__ == role
         text += f"ginsim.strategies.{built_in_module(function)}" if by_name else digest

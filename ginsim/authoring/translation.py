@@ -17,7 +17,7 @@ from ginsim.authoring.identity import Decides, Identity
 from ginsim.authoring.ownership import is_built_in
 from ginsim.core.compiler import recursion
 from ginsim.core.compiler.jit import CHECKED, NOT_FROM_PYTHON, Kernel, jit
-from ginsim.engine.state import DECISIONS
+from ginsim.engine.state import ROLES
 
 T = TypeVar("T")
 
@@ -107,7 +107,7 @@ class Translation:
             is_plain = is_built_in(value) or self._is_users(value.__globals__)
             return self._function(value) if is_plain else value
         if isinstance(value, Decides):
-            return self._stand_in(value, [n for n in names if n in DECISIONS], names, stand_ins)
+            return self._stand_in(value, [n for n in names if n in ROLES], names, stand_ins)
         if isinstance(value, types.ModuleType):
             if ownership.package_of(vars(value)) == "ginsim" or self._is_users(vars(value)):
                 return self._stand_in(value, names, names, stand_ins)

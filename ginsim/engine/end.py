@@ -24,23 +24,136 @@ from ginsim.engine.table import seat_at
 from ginsim.engine.view_type import counter_key
 
 
-class EndType(windows.Window):
+class PublicEndType(windows.Window):
     pass
 
 
-def _table_of(end: Any) -> Record:
+class EndType(PublicEndType):
+    pass
+
+
+def table_behind(end: Any) -> Record:
     return end._table
 
 
-def _last_mover_of(end: Any) -> Record:
-    return end._last_mover
+def seat_behind(end: Any) -> Record:
+    return end._seat
 
 
-END = EndType("end", _table=TABLE, _last_mover=SEAT)
-end_of = windows.register(END, [_table_of, _last_mover_of])
+END = EndType("end", _table=TABLE, _seat=SEAT)
+OPENERS: list[Any] = [table_behind, seat_behind]
+end_of = windows.register(END, OPENERS)
 
 
-class End:
+class PublicEnd:
+    """What anyone at the table saw of a finished round."""
+
+    __slots__ = ("_seat", "_table")
+
+    def __init__(self, table: Record, seat: Record) -> None:
+        self._table = table
+        self._seat = seat
+
+    @property
+    def players(self) -> int:
+        """How many players there are, with any who sat out."""
+        return table_behind(self).rules.players
+
+    @property
+    def dealer(self) -> int:
+        """Who dealt."""
+        return table_behind(self).dealt_by
+
+    @property
+    def first(self) -> int:
+        """Who was first to be asked."""
+        return table_behind(self).first
+
+    @property
+    def upcard(self) -> int:
+        """The card first turned up."""
+        return table_behind(self).upcard
+
+    @property
+    def knock_limit(self) -> int:
+        """The most deadwood with which one could knock."""
+        return table_behind(self).knock_limit
+
+    @property
+    def multiplier(self) -> int:
+        """2 when a spade doubled the round, otherwise 1."""
+        return table_behind(self).multiplier
+
+    @property
+    def outcome(self) -> str:
+        """One of "knock", "gin", "big_gin", "undercut", "dead" and "stalled"."""
+        return OUTCOMES[table_behind(self).outcome]
+
+    @property
+    def knocker(self) -> int:
+        """Who knocked or went gin, or -1 for nobody."""
+        return table_behind(self).knocker
+
+    @property
+    def winner(self) -> int:
+        """Who scored, or -1 for nobody."""
+        return table_behind(self).winner
+
+    @property
+    def points(self) -> int:
+        """What the winner scored."""
+        return table_behind(self).points
+
+    @property
+    def turns(self) -> int:
+        """How many turns were played, by all the players together."""
+        return table_behind(self).turns
+
+    @property
+    def pile(self) -> int:
+        """The cards in the discard pile, with the knocker's last."""
+        return table_behind(self).pile
+
+    @property
+    def discards(self) -> Array:
+        """Everyone's discards in order, a card a turn. Big gin ends with 0."""
+        table = table_behind(self)
+        return read_only(table.log[: table.turns])
+
+    def player_on(self, turn: int) -> int:
+        """Who played that turn."""
+        table = table_behind(self)
+        seat = seat_at(table, table.mover)  # who played the last
+        if not 0 <= turn < table.turns:
+            raise IndexError("no such turn: they run from 0 to end.turns - 1")
+        for _ in range((turn + 1 - table.turns) % table.seated):
+            seat = seat_at(table, seat.next)
+        return seat.player
+
+    def taken_on(self, turn: int) -> int:
+        """The card taken from the pile on that turn; 0 for a draw from the stock."""
+        table = table_behind(self)
+        if not 0 <= turn < table.turns:
+            raise IndexError("no such turn: they run from 0 to end.turns - 1")
+        offered = table.log[turn - 1] if turn else table.upcard
+        return offered if table.log[table.draws_at + turn] == offered else 0
+
+    def layoffs(self, player: int) -> int:
+        """The cards that a player laid off."""
+        seat = checked_seat(table_behind(self), player)
+        return seat.layoffs * seat.playing
+
+    def known(self, player: int) -> int:
+        """The cards that a player was seen to take, and still holds."""
+        seat = checked_seat(table_behind(self), player)
+        return seat.known * seat.playing
+
+    def score(self, player: int) -> int:
+        """A player's score in the game, before this round."""
+        return checked_seat(table_behind(self), player).score
+
+
+class End(PublicEnd):
     """A finished round, as a measure is given it. Cards and sets of cards are bit masks.
 
     Examples
@@ -52,159 +165,61 @@ class End:
     1000
     """
 
-    __slots__ = ("_last_mover", "_table")
+    __slots__ = ()
 
     def __init__(self, table: Record) -> None:
-        self._table = table
-        self._last_mover = table.seats[table.mover]
+        super().__init__(table, table.seats[table.mover])
 
     @property
     def game(self) -> int:
         """The game's number. A loose round counts as a game."""
-        return _table_of(self).number
+        return table_behind(self).number
 
     @property
     def round(self) -> int:
         """The round's number within its game, from 0; or a loose round's own number."""
-        table = _table_of(self)
+        table = table_behind(self)
         return table.deal if table.plays_games else table.number
 
     @property
     def table(self) -> int:
         """With partners, which of the two tables this is. Otherwise 0."""
-        return _table_of(self).which
-
-    @property
-    def players(self) -> int:
-        """How many players there are, with any who sat out."""
-        return _table_of(self).rules.players
-
-    @property
-    def dealer(self) -> int:
-        """Who dealt."""
-        return _table_of(self).dealt_by
-
-    @property
-    def first(self) -> int:
-        """Who was first to be asked."""
-        return _table_of(self).first
-
-    @property
-    def upcard(self) -> int:
-        """The card first turned up."""
-        return _table_of(self).upcard
-
-    @property
-    def knock_limit(self) -> int:
-        """The most deadwood with which one could knock."""
-        return _table_of(self).knock_limit
-
-    @property
-    def multiplier(self) -> int:
-        """2 when a spade doubled the round, otherwise 1."""
-        return _table_of(self).multiplier
-
-    @property
-    def outcome(self) -> str:
-        """One of "knock", "gin", "big_gin", "undercut", "dead" and "stalled"."""
-        return OUTCOMES[_table_of(self).outcome]
-
-    @property
-    def knocker(self) -> int:
-        """Who knocked or went gin, or -1 for nobody."""
-        return _table_of(self).knocker
-
-    @property
-    def winner(self) -> int:
-        """Who scored, or -1 for nobody."""
-        return _table_of(self).winner
-
-    @property
-    def points(self) -> int:
-        """What the winner scored."""
-        return _table_of(self).points
-
-    @property
-    def turns(self) -> int:
-        """How many turns were played, by all the players together."""
-        return _table_of(self).turns
+        return table_behind(self).which
 
     @property
     def stock(self) -> int:
         """The cards left in the stock."""
-        return _table_of(self).stock
-
-    @property
-    def pile(self) -> int:
-        """The cards in the discard pile, with the knocker's last."""
-        return _table_of(self).pile
-
-    @property
-    def discards(self) -> Array:
-        """Everyone's discards in order, a card a turn. Big gin ends with 0."""
-        table = _table_of(self)
-        return read_only(table.log[: table.turns])
+        return table_behind(self).stock
 
     @property
     def draws(self) -> Array:
         """The card drawn or taken before each of `discards`."""
-        table = _table_of(self)
+        table = table_behind(self)
         return read_only(table.log[table.draws_at : table.draws_at + table.turns])
-
-    def player_on(self, turn: int) -> int:
-        """Who played that turn."""
-        table, seat = _table_of(self), _last_mover_of(self)
-        if not 0 <= turn < table.turns:
-            raise IndexError("no such turn: they run from 0 to end.turns - 1")
-        for _ in range((turn + 1 - table.turns) % table.seated):
-            seat = seat_at(table, seat.next)
-        return seat.player
-
-    def taken_on(self, turn: int) -> int:
-        """The card taken from the pile on that turn; 0 for a draw from the stock."""
-        table = _table_of(self)
-        if not 0 <= turn < table.turns:
-            raise IndexError("no such turn: they run from 0 to end.turns - 1")
-        offered = table.log[turn - 1] if turn else table.upcard
-        return offered if table.log[table.draws_at + turn] == offered else 0
 
     def start_hand(self, player: int) -> int:
         """The hand that a player was dealt. One who sat out has no cards."""
-        seat = _seat(_table_of(self), player)
+        seat = checked_seat(table_behind(self), player)
         return seat.start_hand * seat.playing
 
     def hand(self, player: int) -> int:
         """A player's hand at the end, with any cards that were laid off."""
-        seat = _seat(_table_of(self), player)
+        seat = checked_seat(table_behind(self), player)
         return seat.hand * seat.playing
-
-    def layoffs(self, player: int) -> int:
-        """The cards that a player laid off."""
-        seat = _seat(_table_of(self), player)
-        return seat.layoffs * seat.playing
-
-    def known(self, player: int) -> int:
-        """The cards that a player was seen to take, and still holds."""
-        seat = _seat(_table_of(self), player)
-        return seat.known * seat.playing
 
     def start_deadwood(self, player: int) -> int:
         """The deadwood that a player was dealt; -1 for one who sat out."""
-        seat = _seat(_table_of(self), player)
+        seat = checked_seat(table_behind(self), player)
         return seat.start_deadwood if seat.playing else -1
 
     def deadwood(self, player: int) -> int:
         """A player's deadwood at the end, after lay-offs; -1 for one who sat out."""
-        seat = _seat(_table_of(self), player)
+        seat = checked_seat(table_behind(self), player)
         return seat.deadwood if seat.playing else -1
-
-    def score(self, player: int) -> int:
-        """A player's score in the game, before this round."""
-        return _seat(_table_of(self), player).score
 
     def count(self, name: str, player: int) -> int:
         """What a player's `view.count` came to in this round."""
-        notebook = _notebook(_table_of(self), player)
+        notebook = _notebook(table_behind(self), player)
         for slot in range(MAX_COUNTERS):
             if notebook.counter_keys[slot] == counter_key(name):
                 return notebook.counts[slot]
@@ -212,12 +227,12 @@ class End:
 
     def note(self, name: str, player: int) -> int:
         """What a player last gave to `view.note` in this round, or 0 if nothing."""
-        value = _note(_table_of(self), counter_key(name), player)
+        value = _note(table_behind(self), counter_key(name), player)
         return 0 if value == MISSING else value
 
     def noted(self, name: str, player: int) -> bool:
         """Whether a player made that note in this round."""
-        return _note(_table_of(self), counter_key(name), player) != MISSING
+        return _note(table_behind(self), counter_key(name), player) != MISSING
 
 
 def _add_columns(player: int) -> None:
@@ -229,11 +244,12 @@ def _add_columns(player: int) -> None:
 for _player in range(MAX_PLAYERS):
     _add_columns(_player)
 
-MEMBERS = publish(End, END, literal=("count", "note", "noted"))
+PUBLIC = publish(PublicEnd, PublicEndType("public_end"))
+MEMBERS = PUBLIC + publish(End, END, literal=("count", "note", "noted"))
 
 
 @kernel
-def _seat(table: Record, player: int) -> Record:
+def checked_seat(table: Record, player: int) -> Record:
     if not 0 <= player < table.rules.players:
         raise IndexError("no such player: they run from 0 to end.players - 1, and -1 is nobody")
     return seat_at(table, player)
@@ -241,7 +257,7 @@ def _seat(table: Record, player: int) -> Record:
 
 @kernel
 def _notebook(table: Record, player: int) -> Record:
-    return table.notebooks[np.uint64(_seat(table, player).player)]
+    return table.notebooks[np.uint64(checked_seat(table, player).player)]
 
 
 @kernel

@@ -10,6 +10,7 @@ from ginsim.core.compiler.bits import rarely
 from ginsim.core.compiler.calls import call
 from ginsim.core.compiler.jit import batch, internal
 from ginsim.engine import steps
+from ginsim.engine.observing import let_observe
 from ginsim.engine.rows import finish_round, start_round
 from ginsim.engine.state import (
     ALL_MELDED,
@@ -79,6 +80,8 @@ def play_rounds(
     """Plays until the trials or the rows run out, or a strategy fails."""
     while start_round(table, cell, progress, rounds):
         play_on(table, cell, take, discard, knock)
+        if rarely(cell.observed != 0) and table.phase == OVER:
+            let_observe(table, cell)
         if table.phase != OVER:
             return
         finish_round(table, cell, progress, rounds, games, counts)

@@ -32,7 +32,7 @@ def begin_game(table: Record, cell: Record, number: int) -> None:
     table.scoreless = table.even_lead = table.decided = 0
     for chair in range(table.rules.players):
         seat = seat_at(table, to_the_left(table, chair, table.shift))
-        seat.score, seat.boxes = cell.scores[chair], 0
+        seat.score, seat.boxes, seat.remembers_game = cell.scores[chair], 0, 0
 
 
 @internal

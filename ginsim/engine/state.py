@@ -29,6 +29,9 @@ KNOCKED, GIN, BIG_GIN, UNDERCUT, DEAD, STALLED = range(6)
 # The questions that a player is asked.
 DECISIONS = ("take", "discard", "knock")
 TAKE, DISCARD, KNOCK = range(3)
+# A strategy may also be shown each round that is over.
+ROLES = (*DECISIONS, "observe")
+OBSERVE = 3
 
 # The phases of a table. engine/steps.py leads from each to the next.
 (
@@ -75,10 +78,11 @@ RULES = _record(
 
 SEAT = _record(
     """hand deadwood known discarded passed stream next player
-    playing start_hand start_deadwood layoffs score boxes remembers spare"""
+    playing start_hand start_deadwood layoffs score boxes remembers remembers_game"""
 )
 
-# What a seat's strategy keeps for itself. `memory` means nothing until the seat `remembers`.
+# What a seat's strategy keeps for itself. `memory` means nothing until the seat `remembers`,
+# nor `game_memory` until it `remembers_game`.
 NOTEBOOK = _record(
     "",
     counter_keys=(np.int64, MAX_COUNTERS),
@@ -86,6 +90,7 @@ NOTEBOOK = _record(
     memory=(np.int64, MEMORY_SLOTS),
     note_keys=(np.int64, MAX_COUNTERS),
     notes=(np.int64, MAX_COUNTERS),
+    game_memory=(np.int64, MEMORY_SLOTS),
 )
 
 # `log` has each turn's discard and, from `draws_at` on, its draw. The type has room for the longest
@@ -116,11 +121,13 @@ START = _record(
 # What all the tables of a cell share. An entry is the address of a compiled decision, or 0 for
 # one that Python makes, and its parameters are at an address too.
 CELL = _record(
-    "key mirrored plays_games upcards counters measures cards extras",
+    "key mirrored plays_games upcards counters measures cards extras observed python_observes",
     entries=(np.int64, (MAX_PLAYERS, len(DECISIONS))),
     parameters=(np.int64, (MAX_PLAYERS, len(DECISIONS))),
     scores=_per_player(),
     start=START,
+    observers=_per_player(),
+    observer_parameters=_per_player(),
     measure_entries=(np.int64, MAX_MEASURES),
 )
 

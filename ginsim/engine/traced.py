@@ -2,6 +2,7 @@
 
 from ginsim.core.compiler.calls import call
 from ginsim.core.compiler.jit import batch, internal
+from ginsim.engine.observing import let_observe
 from ginsim.engine.rows import (
     finish_round,
     start_round,
@@ -44,10 +45,10 @@ def play_traced(
 ) -> None:
     """Plays until the trials or the rows run out, a strategy fails, or Python must decide.
 
-    In that last case the table is left asking, and the next call brings the `answer`. Turns and
-    showdowns are traced if there is room for any.
+    In that last case the table is left asking, and the next call brings the `answer`; or it is
+    left OVER, for Python to observe. Turns and showdowns are traced if there is room for any.
     """
-    answered = is_asking(table)
+    answered, observed = is_asking(table), table.phase == OVER
     while True:
         if table.phase == UNDEALT and not (
             _has_room(table, progress, turns) and start_round(table, cell, progress, rounds)
@@ -67,8 +68,13 @@ def play_traced(
             if len(turns) and table.turns > turn:
                 trace_discard(table, turns[progress.turns])
                 progress.turns += 1
+        if table.phase == OVER and cell.observed and not observed:
+            let_observe(table, cell)
+            if cell.python_observes:
+                return
         if table.phase != OVER:
             return
+        observed = False
         if len(turns):
             trace_showdown(table, showdowns[table.row])
         finish_round(table, cell, progress, rounds, games, counts)

@@ -18,6 +18,7 @@ from ginsim.engine.state import (
     MAX_COUNTERS,
     MAX_PLAYERS,
     MEMORY_SLOTS,
+    OVER,
     PARTNERS,
     Array,
     Record,
@@ -141,7 +142,10 @@ class View:
     def turn(self) -> int:
         """How many turns you have finished."""
         table = table_of(self)
-        return table.turns // table.seated
+        turns = table.turns
+        if table.phase == OVER:
+            turns += table.seated - 1 - _first_turn(table, seat_of(self))
+        return turns // table.seated
 
     @property
     def opponents(self) -> int:
@@ -158,14 +162,14 @@ class View:
     def own_discards(self) -> Array:
         """Your discards in order."""
         table = table_of(self)
-        return read_only(table.log[table.turns % table.seated : table.turns : table.seated])
+        return read_only(table.log[_first_turn(table, seat_of(self)) : table.turns : table.seated])
 
     @property
     def own_draws(self) -> Array:
         """The card you drew before each of `own_discards`."""
         table = table_of(self)
         draws = table.log[table.draws_at : table.draws_at + table.turns]
-        return read_only(draws[table.turns % table.seated :: table.seated])
+        return read_only(draws[_first_turn(table, seat_of(self)) :: table.seated])
 
     @property
     def discarded(self) -> int:
@@ -211,6 +215,21 @@ class View:
     def score(self) -> int:
         """Your score in the game."""
         return seat_of(self).score
+
+    @property
+    def boxes(self) -> int:
+        """How many rounds of this game you have won."""
+        return seat_of(self).boxes
+
+    @property
+    def round(self) -> int:
+        """How many rounds of this game came before this one."""
+        return table_of(self).deal
+
+    @property
+    def is_dealer(self) -> bool:
+        """You dealt this round."""
+        return seat_of(self).player == table_of(self).dealt_by
 
     @property
     def opponent_score(self) -> int:
@@ -280,6 +299,17 @@ class View:
                 notebook.memory[slot] = 0
         return notebook.memory[:]
 
+    @property
+    def game_memory(self) -> Array:
+        """64 more integers of your own, all zero at the start of each game or loose round."""
+        seat = seat_of(self)
+        notebook = table_of(self).notebooks[np.uint64(seat.player)]
+        if not seat.remembers_game:
+            seat.remembers_game = 1
+            for slot in range(MEMORY_SLOTS):
+                notebook.game_memory[slot] = 0
+        return notebook.game_memory[:]
+
     def random(self) -> float:
         """A random number from 0 up to 1, from your own seeded stream."""
         return random_fraction(_draw(seat_of(self)))
@@ -327,6 +357,17 @@ def _opponent(table: Record, seat: Record, opponent: int) -> Record:
     for _ in range(opponent + 1):
         seat = seat_at(table, seat.next)
     return seat
+
+
+@kernel
+def _first_turn(table: Record, seat: Record) -> int:
+    """Where a player's own turns begin in the log. Until the end, only the mover has a view."""
+    turn = table.turns
+    if table.phase == OVER:
+        following = seat_at(table, seat_at(table, table.mover).next)
+        while following.player != seat.player:
+            turn, following = turn + 1, seat_at(table, following.next)
+    return turn % table.seated
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import functools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
 from ginsim.authoring import measures, parameters
@@ -13,7 +13,7 @@ from ginsim.core.rng import branch
 from ginsim.engine import fast, state, steps
 from ginsim.engine.end import End
 from ginsim.engine.game import deal_first_round
-from ginsim.engine.state import DECISIONS, Array, Record, blank
+from ginsim.engine.state import OBSERVE, ROLES, Array, Record, blank
 from ginsim.engine.table import Tables, new_table
 from ginsim.engine.traced import play_traced
 from ginsim.engine.view import View
@@ -54,11 +54,22 @@ class CompiledCell:
     def _seat_strategies(self) -> Record:
         record = _cell_record(self.cell)
         for player, strategy in enumerate(self.cell.strategies):
-            for question, decision in enumerate(strategy.decisions):
+            for question, decision in enumerate(strategy.parts):
+                entry = given = 0
                 if decision.compiled:
                     self._packed.append(parameters.pack(strategy.values_for(decision)))
-                    record["entries"][player, question] = entry_for(strategy, question).address
-                    record["parameters"][player, question] = self._packed[-1].ctypes.data
+                    entry, given = (
+                        entry_for(strategy, question).address,
+                        self._packed[-1].ctypes.data,
+                    )
+                if question == OBSERVE:
+                    record["observers"][player] = entry
+                    record["observer_parameters"][player] = given
+                    record["observed"] = True
+                    record["python_observes"] |= not entry
+                else:
+                    record["entries"][player, question] = entry
+                    record["parameters"][player, question] = given
         for place, pair in enumerate(zip(self.cell.measures, self.cell.functions, strict=True)):
             record["measure_entries"][place] = measures.entry_for(pair[0].name, pair[1]).address
         record["measures"], record["cards"] = len(self.cell.measures), self.cell.cards
@@ -90,6 +101,8 @@ class CompiledCell:
 
         def ask(player: int, question: int, view: View) -> int:
             answer = ask_python(self.cell.strategies[player], question, view)
+            if question == OBSERVE:
+                return answer
             if (game := table["number"]) not in answers:
                 answers.clear()
             answers.setdefault(game, []).append((player, answer))
@@ -117,11 +130,24 @@ class CompiledCell:
             while (phase := table["phase"]) != state.UNDEALT:
                 if phase == state.FAILED:
                     raise Fault
+                if phase == state.OVER:
+                    self._observe_in_python(table, views, ask)
+                    play_on(0)
+                    continue
                 player = int(table["mover"])
                 play_on(ask(player, steps.QUESTIONS.item(phase), views[player]))
             if spare and progress["faulty"]:
                 self._explain_measure(int(progress["faulty"]) - 1, spare[0])
             yield room.filled(progress)
+
+    def _observe_in_python(self, table: Record, views: Sequence[View], ask: Ask) -> None:
+        for player, strategy in enumerate(self.cell.strategies):
+            if strategy.observer and not strategy.observer.compiled and table.seats[player].playing:
+                try:
+                    ask(player, OBSERVE, views[player])
+                except Fault:
+                    table.phase, table.question, table.mover = state.FAILED, OBSERVE, player
+                    raise
 
     def _explain_measure(self, place: int, table: Record) -> NoReturn:
         name, function = self.cell.measures[place].name, self.cell.functions[place]
@@ -144,9 +170,9 @@ class CompiledCell:
         question = table.question if table.phase == state.FAILED else steps.question(table)
         if not fault.__cause__:
             fault = self._fault_in_python(int(table.number), player, answers) or fault
-        vague = f"at {strategy.decisions[question].place} raised or gave an illegal answer"
+        vague = f"at {strategy.parts[question].place} raised or gave an illegal answer"
         raise StrategyError(
-            f"strategy {strategy.label!r} (player {player}): {DECISIONS[question]} "
+            f"strategy {strategy.label!r} (player {player}): {ROLES[question]} "
             f"{str(fault) or vague}. {self._when(table)}"
         ) from fault.__cause__
 
@@ -162,6 +188,8 @@ class CompiledCell:
         def ask(player: int, question: int, view: View) -> int:
             if player == faulty:
                 return ask_python(lineup[faulty], question, view, find_line=True)
+            if question == OBSERVE:
+                return 0
             if not others:
                 raise Fault
             return others.pop()

@@ -1,0 +1,83 @@
+"""Showing each player a round that is over, as far as it was laid on the table."""
+
+import numpy as np
+
+from ginsim.core.compiler import windows
+from ginsim.core.compiler.calls import RAISED, call
+from ginsim.core.compiler.jit import kernel, outlined
+from ginsim.core.compiler.windows import publish
+from ginsim.engine.end import (
+    OPENERS,
+    PUBLIC,
+    PublicEnd,
+    PublicEndType,
+    checked_seat,
+    seat_behind,
+    table_behind,
+)
+from ginsim.engine.state import FAILED, NOBODY, OBSERVE, SEAT, TABLE, Record
+from ginsim.engine.table import seat_at
+from ginsim.engine.view_type import view_of
+
+
+class SeenEndType(PublicEndType):
+    pass
+
+
+SEEN_END = SeenEndType("seen_end", _table=TABLE, _seat=SEAT)
+seen_end_of = windows.register(SEEN_END, OPENERS)
+
+
+class SeenEnd(PublicEnd):
+    """A finished round as one player saw it, which a strategy's `observe` is given.
+
+    Hands are shown at a knock, and not when a round is dead or stalled.
+
+    Examples
+    --------
+    >>> def observe(view, end):
+    ...     if end.outcome == "undercut" and end.knocker == end.player:
+    ...         view.game_memory[0] += 1
+    >>> def knock(view):
+    ...     return view.deadwood <= 10 - 5 * min(view.game_memory[0], 2)
+    >>> gs.simulate(gs.Strategy("shy", knock=knock, observe=observe), games=10, seed=1).size
+    10
+    """
+
+    __slots__ = ()
+
+    @property
+    def player(self) -> int:
+        """Your own number."""
+        return seat_behind(self).player
+
+    def hand(self, player: int) -> int:
+        """A hand that was shown, with any cards laid off; else just the cards that are `known`."""
+        seat = checked_seat(table_behind(self), player)
+        shown = _is_shown(table_behind(self), seat, seat_behind(self))
+        return seat.hand if shown else seat.known * seat.playing
+
+    def deadwood(self, player: int) -> int:
+        """That of a hand that was shown, after lay-offs; else -1."""
+        seat = checked_seat(table_behind(self), player)
+        return seat.deadwood if _is_shown(table_behind(self), seat, seat_behind(self)) else -1
+
+
+MEMBERS = PUBLIC + publish(SeenEnd, SEEN_END)
+
+
+@kernel
+def _is_shown(table: Record, seat: Record, viewer: Record) -> bool:
+    return seat.playing != 0 and (table.knocker != NOBODY or seat.player == viewer.player)
+
+
+@outlined
+def let_observe(table: Record, cell: Record) -> None:
+    """Calls the compiled `observe` of each who played, once the round is OVER. One may fail."""
+    for player in range(table.rules.players):
+        seat, whose = seat_at(table, player), np.uint64(player)
+        if seat.playing and cell.observers[whose]:
+            view = view_of(table, seat)
+            if call(cell.observers[whose], view, cell.observer_parameters[whose]) == RAISED:
+                table.phase, table.question, table.mover = FAILED, OBSERVE, player
+                return
