@@ -1,4 +1,5 @@
 from . import plots as plots
+from . import rl as rl
 from .authoring.strategy import Strategy as Strategy
 from .authoring.strategy import strategy as strategy
 from .core.masks import DECK as DECK
@@ -19,12 +20,15 @@ from .inputs.errors import InputError as InputError
 from .inputs.errors import InputWarning as InputWarning
 from .inputs.errors import Interrupted as Interrupted
 from .inputs.errors import StrategyError as StrategyError
+from .inputs.notation import card_numbers as card_numbers
 from .inputs.notation import hand as hand
 from .inputs.notation import hand_text as hand_text
 from .inputs.position import Position as Position
 from .inputs.rules import Rules as Rules
 from .plots.report import report as report
 from .results.statistics import Estimate as Estimate
+from .rl.env import Env as Env
+from .rl.views import Views as Views
 from .sense.arranging import Arrangement as Arrangement
 from .sense.arranging import Settlement as Settlement
 from .sense.arranging import arrange as arrange
