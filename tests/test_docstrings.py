@@ -15,15 +15,7 @@ from ginsim.experiments import curves
 PUBLIC = {name: getattr(gs, name) for name in gs.__all__}
 PUBLIC |= {f"plots.{name}": getattr(gs.plots, name) for name in gs.plots.__all__}
 PUBLIC |= {n: getattr(curves, n) for n in ("convergence", "deadwood_by_turn", "win_chance")}
-# Modules whose public names have no such docstrings yet.
-EXEMPT = (
-    "ginsim.sense",
-    "ginsim.inputs.notation",
-    "ginsim.plots",
-    "ginsim.tools.replay",
-)
 THINGS = {name: thing for name, thing in PUBLIC.items() if callable(thing)}
-HELD = [name for name, thing in THINGS.items() if not thing.__module__.startswith(EXEMPT)]
 
 
 def sections(thing):
@@ -39,7 +31,7 @@ def functions_of(thing):
     return [each for each in found if inspect.isfunction(each) or inspect.ismethod(each)]
 
 
-@pytest.mark.parametrize("name", HELD)
+@pytest.mark.parametrize("name", THINGS)
 def test_it_has_an_example_and_names_its_arguments(name):
     thing, found = THINGS[name], sections(THINGS[name])
     assert ">>>" in found.get("Examples", "")
@@ -50,7 +42,7 @@ def test_it_has_an_example_and_names_its_arguments(name):
         assert set(re.findall(r"\w+", " ".join(entries))) == {*inspect.signature(thing).parameters}
 
 
-@pytest.mark.parametrize("name", HELD)
+@pytest.mark.parametrize("name", THINGS)
 def test_it_returns_real_types(name):
     returned = {
         each.__name__: each.__annotations__["return"] for each in functions_of(THINGS[name])
