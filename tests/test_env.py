@@ -101,6 +101,12 @@ def test_a_policy_plays_as_it_does_in_simulate(rules, opponent, episode, count, 
     assert found.tolist() == winners.tolist()
 
 
+def test_an_opponent_observes_its_rounds():
+    games = gs.simulate([PLAIN, "learner"], games=40, seed=5).games
+    rewards, _, _ = episodes(Env(40, opponent="learner", episode="game", seed=5), 40)
+    assert rewards[:, 0].tolist() == (games["total_0"] - games["total_1"]).tolist()
+
+
 def test_the_number_of_tables_changes_no_episode():
     one, many = (episodes(Env(tables, seed=2), 30)[0] for tables in (1, 16))
     assert one.tolist() == many.tolist()

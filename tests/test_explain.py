@@ -126,6 +126,17 @@ def test_the_total_agrees_with_compare_for_random_strategies(a, b, against):
     assert abs(total.mean - (one.mean - other.mean)) < 3 * error < 1
 
 
+def test_each_side_keeps_its_own_game_memory():
+    def knock(view, chances=2):
+        view.game_memory[0] += 1
+        return view.game_memory[0] >= chances
+
+    second = gs.Strategy("waits", knock=knock)
+    third = second.with_params(chances=3)
+    total = gs.explain(second, third, rounds=2000, seed=1).total
+    assert total.mean == pytest.approx(gs.compare(second, third, rounds=2000, seed=1).margin.mean)
+
+
 def test_luck_alone_makes_no_disagreement():
     assert gs.explain("greedy", ROLLER, rounds=2000, seed=1).summary()["decision"].tolist() == [
         "knock"

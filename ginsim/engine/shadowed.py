@@ -28,6 +28,7 @@ FINISHED, PAUSED, TOO_MANY_GROUPS, PLAY_FAILED, COPY_FAILED, SITUATION_FAILED = 
 SHADOW = np.dtype(
     [
         ("remembers", np.int64),
+        ("remembers_game", np.int64),
         ("alike", np.int64, len(DECISIONS)),  # it has the player's own code and parameters
         ("situations", np.int64),  # how many functions of the view sort the disagreements
         ("entries", np.int64, MAX_SITUATIONS),
@@ -37,6 +38,7 @@ SHADOW = np.dtype(
         ("pause_at", np.int64),  # the disagreement, from 1, at which to leave the table; or 0
         ("answers", np.int64, 2),  # there: the player's, and its own
         ("memory", np.int64, MEMORY_SLOTS),
+        ("game_memory", np.int64, MEMORY_SLOTS),
     ]
 )
 
@@ -74,13 +76,21 @@ def _margin(table: Record) -> int:
     return table.points if table.winner == 0 else -table.points
 
 
+@internal
+def _swap(one: Array, other: Array) -> None:
+    for slot in range(MEMORY_SLOTS):
+        one[slot], other[slot] = other[slot], one[slot]
+
+
 @outlined
 def _swap_memory(table: Record, shadow: Record) -> None:
-    seat, memory = table.seats[0], table.notebooks[0].memory
+    seat, notebook = table.seats[0], table.notebooks[0]
     if seat.remembers or shadow.remembers:
         seat.remembers, shadow.remembers = shadow.remembers, seat.remembers
-        for slot in range(MEMORY_SLOTS):
-            memory[slot], shadow.memory[slot] = shadow.memory[slot], memory[slot]
+        _swap(notebook.memory, shadow.memory)
+    if seat.remembers_game or shadow.remembers_game:
+        seat.remembers_game, shadow.remembers_game = shadow.remembers_game, seat.remembers_game
+        _swap(notebook.game_memory, shadow.game_memory)
 
 
 @internal
@@ -135,6 +145,9 @@ def _play_out(table: Record, copy: Record, theirs: Record, shadow: Record, answe
     seat.stream, seat.remembers = table.seats[0].stream, shadow.remembers
     for slot in range(MEMORY_SLOTS * shadow.remembers):
         copy.notebooks[0].memory[slot] = shadow.memory[slot]
+    seat.remembers_game = shadow.remembers_game
+    for slot in range(MEMORY_SLOTS * shadow.remembers_game):
+        copy.notebooks[0].game_memory[slot] = shadow.game_memory[slot]
     _apply(copy, answer)
     play_on(copy, theirs, 0, 0, 0)
     return FINISHED if copy.phase == OVER else COPY_FAILED
@@ -181,12 +194,13 @@ def play_shadowed(
     """Plays these loose rounds of `cell`. `theirs` is that cell with the shadow as player 0."""
     for number in range(first, end):
         deal_first_round(table, cell, number)
-        shadow.remembers = found = slot = otherwise = 0
+        shadow.remembers = shadow.remembers_game = found = slot = otherwise = 0
         while steps.is_asking(table):
             asked, seat = steps.question(table), mover_of(table)
             stream = seat.stream
             answer = other = _ask(table, cell, asked)
-            if table.mover == 0 and (seat.remembers or not shadow.alike[asked]):
+            remembers = seat.remembers or seat.remembers_game
+            if table.mover == 0 and (remembers or not shadow.alike[asked]):
                 other = _ask_shadow(table, theirs, shadow, asked, stream)
             if other != answer:
                 if found + 1 == shadow.pause_at:

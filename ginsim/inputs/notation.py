@@ -132,8 +132,7 @@ def card_numbers(hand: Cards, numbering: str) -> list[int]:
 
     Examples
     --------
-    >>> from ginsim.inputs.notation import card_numbers
-    >>> card_numbers("AC 3C KS", "rlcard")
+    >>> gs.card_numbers("AC 3C KS", "rlcard")
     [12, 39, 41]
     """
     mask = together(card_list(hand))

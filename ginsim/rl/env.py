@@ -53,8 +53,7 @@ class Env:
 
     Examples
     --------
-    >>> from ginsim.rl import Env
-    >>> env = Env(1000, opponent="greedy", rules="oklahoma", seed=1)
+    >>> env = gs.Env(1000, opponent="greedy", rules="oklahoma", seed=1)
     >>> views = env.reset()
     >>> views, rewards, done = env.step(views.legal.argmax(axis=1))
     >>> len(views), rewards.shape, done.shape

@@ -9,6 +9,7 @@ from ginsim.core.compiler.calls import call, copy_start
 from ginsim.core.compiler.jit import batch, internal, outlined
 from ginsim.core.compiler.prefetch import prefetch
 from ginsim.engine.game import begin_round, close_round, deal_first_round, total_of
+from ginsim.engine.observing import let_observe
 from ginsim.engine.state import FAILED, MAX_PLAYERS, NOBODY, PARTNERS, TABLE, TAKE, Array, Record
 from ginsim.engine.steps import apply, is_asking, question
 from ginsim.engine.table import mover_of, seat_at, table_at
@@ -59,7 +60,10 @@ def _play_on(table: Record, cell: Record, episode: Record, answer: int, answered
     """Until the caller is asked, the episode is over, or a strategy fails."""
     while not episode.over and table.phase != FAILED:
         if not is_asking(table):
-            _end_round(table, cell, episode)
+            if cell.observed:
+                let_observe(table, cell)
+            if table.phase != FAILED:
+                _end_round(table, cell, episode)
             continue
         if not answered:
             whose = (np.uint64(table.mover), question(table))

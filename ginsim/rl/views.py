@@ -123,8 +123,7 @@ class Views:
 
     Examples
     --------
-    >>> from ginsim.rl import Env
-    >>> views = Env(3, seed=1).reset()
+    >>> views = gs.Env(3, seed=1).reset()
     >>> gs.count(views.hand).tolist(), views.legal.shape, views.planes().shape
     ([10, 10, 10], (3, 56), (3, 636))
     """
