@@ -237,8 +237,15 @@ class End(PublicEnd):
 
 def _add_columns(player: int) -> None:
     """So that these are also spelt as in `run.rounds`."""
-    setattr(End, f"deadwood_{player}", property(lambda end: end.deadwood(player)))
-    setattr(End, f"start_deadwood_{player}", property(lambda end: end.start_deadwood(player)))
+
+    def deadwood(end: End) -> int:
+        return end.deadwood(player)
+
+    def start_deadwood(end: End) -> int:
+        return end.start_deadwood(player)
+
+    for column in (deadwood, start_deadwood):
+        setattr(End, f"{column.__name__}_{player}", property(column))
 
 
 for _player in range(MAX_PLAYERS):
