@@ -1,4 +1,4 @@
-"""What a study needs beyond a plain grid: fixed cards, varied beginnings and gauntlets."""
+"""What a study needs beyond a plain grid: fixed cards, baselines, gauntlets and more games."""
 
 import json
 import shlex
@@ -128,3 +128,93 @@ def test_the_interval_against_a_field_allows_for_shared_deals():
     field, one = twice.against_field, twice.pairs.iloc[0]
     width = one["win_rate_high"] - one["win_rate_low"]
     assert field.high - field.low == pytest.approx(width, rel=0.05)
+
+
+GRID = {"upcard": [3, 9], "0.knock": [0, 5, 10]}
+
+
+@pytest.mark.parametrize("by", [None, "dealer"])
+def test_within_gives_the_differences_of_a_sweep_for_each_value(by, tmp_path):
+    def swept(vary, **more):
+        base = {"0.knock": 5}
+        return gs.sweep(PAIR, "oklahoma", vary=vary, baseline=base, rounds=400, seed=1, **more)
+
+    frame = swept(GRID, within="upcard", by=by, out=tmp_path / "run", threads=2)
+    for upcard in GRID["upcard"]:
+        alone = swept(GRID | {"upcard": [upcard]}, by=by)
+        assert frame[frame["upcard"] == upcard].reset_index(drop=True).equals(alone)
+    stored = gs.load(tmp_path / "run")
+    assert stored.summary("first").equals(swept(GRID, within=["upcard"], by="first"))
+    assert stored.rounds.query("cell == 4")["knock_limit"].unique().tolist() == [9]
+    assert "differences from 0.knock=5 at the same upcard" in str(stored)
+    assert (
+        again_by_its_command(stored)["cells"] == json.loads(json.dumps(stored.to_dict()))["cells"]
+    )
+
+
+def test_a_plot_of_any_selection_names_the_baseline():
+    frame = gs.sweep(vary=GRID, within="upcard", rounds=50, seed=1)
+    label = gs.plots.sweep_lines(frame[frame["0.knock"] > 0], "turns", diff=True).get_ylabel()
+    assert "knock = 0 at the same upcard" in " ".join(label.split())
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        ({"within": "upcrad"}, "did you mean 'upcard'"),
+        ({"within": "upcard,0.knock"}, "every varied key"),
+        ({"within": "upcard", "baseline": {"upcard": 9}}, "both within and baseline"),
+    ],
+)
+def test_a_within_that_means_nothing_is_refused(more, cause):
+    with pytest.raises(gs.InputError, match=cause):
+        gs.sweep(vary=GRID, rounds=10, **more)
+
+
+def test_a_study_file_can_describe_these(tmp_path):
+    path = tmp_path / "study.toml"
+    head = 'strategies = ["greedy", "simple", "greedy:knock=3"]\ngames = 10\nseed = 1\n'
+    path.write_text(head + 'command = "tournament"\ngauntlet = true')
+    assert len(gs.study(path).pairs) == 2
+    path.write_text(
+        'games = 10\nwithin = "scores"\n[vary]\nscores = [[0, 0], [90, 40]]\n'
+        'start = ["any", {hands = ["7H 8H"]}]'
+    )
+    result = gs.study(path).result
+    assert (result.within, result.cells[-1]) == (
+        ["scores"],
+        {"scores": "[90,40]", "start": "7H 8H"},
+    )
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda **more: gs.simulate(PAIR, by="dealer", **more),
+        lambda **more: gs.compare(*PAIR, **more),
+        lambda **more: gs.sweep(vary={"knock": [0, 10]}, **more).result,
+        lambda **more: gs.tournament([*PAIR, "greedy:knock=3"], **more),
+    ],
+)
+def test_a_finished_folder_is_extended_by_asking_for_more(run, tmp_path):
+    out = tmp_path / "run"
+    run(games=20, seed=1, out=out)
+    parts = {path: path.read_bytes() for path in out.glob("*/*.parquet")}
+    whole = run(games=60, seed=1, out=tmp_path / "whole")
+    run(games=40, out=out)
+    for extended in (run(games=60, out=out), run(games=60, out=out), gs.load(out)):
+        assert extended.summary().equals(whole.summary())
+        assert extended.rounds.equals(whole.rounds) and extended.games.equals(whole.games)
+        assert (extended.command, extended.played.interrupted) == (whole.command, False)
+    assert parts and all(path.read_bytes() == data for path, data in parts.items())
+    assert gs.load(gs.load(out).save(tmp_path / "copy")).size == 60
+    with pytest.raises(gs.InputError, match="has size 60 games, not 20 games"):
+        run(games=20, out=out)
+    with pytest.raises(gs.InputError, match="has seed 1, not 2"):
+        run(games=80, seed=2, out=out)
+
+
+def test_a_run_that_stops_by_its_result_is_not_extended(tmp_path):
+    gs.compare(*PAIR, games=200, sequential=True, seed=1, out=tmp_path / "run")
+    with pytest.raises(gs.InputError, match="holds another run"):
+        gs.compare(*PAIR, games=400, sequential=True, seed=1, out=tmp_path / "run")

@@ -257,7 +257,7 @@ def test_a_history_is_whole_after_resuming(out, tmp_path, monkeypatch):
     ("change", "named"),
     [
         ({"seed": 2}, "seed 1, not 2"),
-        ({"rounds": 4000}, "3,000 rounds, not 4,000 rounds"),
+        ({"rounds": 2000}, "3,000 rounds, not 2,000 rounds"),
         ({"rules": gs.Rules(knock_limit=5)}, "knock_limit 10, not 5"),
         ({"strategies": PAIR[::-1]}, "strategies"),
         ({"by": "outcome"}, "outcome"),

@@ -15,6 +15,10 @@ def sweep(
     ] = None,
     vary: common.Vary = None,
     baseline: common.Baseline = None,
+    within: Annotated[
+        list[str] | None,
+        Option(metavar="KEY", help="Give each value of this key a baseline of its own."),
+    ] = None,
     metric: Annotated[
         list[str] | None, Option(metavar="NAME", help="Give only this figure. Repeatable.")
     ] = None,
@@ -56,6 +60,7 @@ def sweep(
                 ruled,
                 vary=varied,
                 baseline=base,
+                within=within,
                 metric=metric,
                 mirrored=mirrored,
                 rounds=rounds,

@@ -171,6 +171,26 @@ class Grid:
         shape = [len(self.values[key]) for key in places]
         return int(np.ravel_multi_index(list(places.values()), shape))
 
+    def baselines(self, base: int, within: Sequence[str]) -> list[int]:
+        """For each cell, the one with its own values of `within` and otherwise those of `base`."""
+        shape = [len(self.values[axis.key]) for axis in self.axes]
+        own, theirs = (np.unravel_index(at, shape) for at in (np.arange(len(self.points)), base))
+        mixed = [(own if axis.key in within else theirs)[at] for at, axis in enumerate(self.axes)]
+        return list(np.ravel_multi_index(tuple(mixed), shape).tolist())
+
+    def read_within(self, given: str | Sequence[str] | None, baseline: Any) -> list[str]:
+        within = dict.fromkeys(map(self._key, values.names("within", given)))
+        if len(within) == len(self.axes):
+            raise InputError("within names every varied key, so no cells differ: leave one out")
+        named = values.keyed("baseline", baseline) if values.is_keyed(baseline) else {}
+        for key in within.keys() & set(map(self._key, named)):
+            raise InputError(f"{key} is in both within and baseline: keep one")
+        return list(within)
+
+    def _key(self, given: Any) -> str:
+        named = {name: axis.key for axis in self.axes for name in (axis.key, axis.given)}
+        return named[values.choice("varied key", str(given), named)]
+
     def _numbered(self, wanted: Any) -> int:
         name = "baseline, which is {key: value} or a cell's number,"
         place = values.whole(name, wanted, 0, len(self.points) - 1)

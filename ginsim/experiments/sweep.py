@@ -48,6 +48,7 @@ class SweepSpec(Spec):
     cells: list[list[Any]]  # each cell's values of them
     vary: dict[str, list[str]]  # each key's values, as the command line takes them
     arguments: list[str]  # and the strategies and rules
+    within: list[str] | None = None  # None and not empty, as in a folder from before this field
 
 
 def sweep(
@@ -61,6 +62,7 @@ def sweep(
     by: str | Sequence[str] | None = None,
     metric: str | Sequence[str] | None = None,
     baseline: Mapping[Any, Any] | int | None = None,
+    within: str | Sequence[str] | None = None,
     mirrored: bool = False,
     scores: Sequence[int] | None = None,
     start: Position | None = None,
@@ -81,6 +83,8 @@ def sweep(
         The figures to give; by default, all.
     baseline : dict or int, optional
         The cell that differences are from, as {key: value} or by number; by default, the first.
+    within : str or list of str, optional
+        Take each difference from the baseline that has the cell's own values of these keys.
     mirrored : bool
         Play every deal from both seats.
     strategies, rules, seed, by, scores, start, upcard, **options
@@ -103,6 +107,8 @@ def sweep(
     grid = Grid(strategies, as_rules(rules), values.keyed("vary", vary))
     with about("baseline"):
         place = grid.find(baseline)
+    with about("within"):
+        within = grid.read_within(within, baseline)
     mirrored = values.switch("mirrored", mirrored)
     begin = starting(scores, start, upcard)
     cells = grid.cells(seed_for(seed, options.get("out")), plays_games, mirrored=mirrored, **begin)
@@ -122,8 +128,10 @@ def sweep(
         cells=[[shown(value) for value in point] for point in grid.points],
         vary=grid.arguments(),
         arguments=[*strategy_arguments(grid.strategies), *rules_arguments(grid.rules)],
+        within=within or None,
     )
-    plan = spec.plan(cells, count, by=(groups,) if groups else (), baseline=place)
+    each = grid.baselines(place, within) if within else None
+    plan = spec.plan(cells, count, by=(groups,) if groups else (), baseline=place, baselines=each)
     return Sweep.finished(play(plan, **options)).frame()
 
 
@@ -185,7 +193,9 @@ class Sweep(Result[SweepSpec]):
     cells : list of dict
         Each cell's values of them.
     baseline : dict
-        Those of the cell that differences are from.
+        Those of the cell that differences are from, apart from the keys of `within`.
+    within : list of str
+        The keys in which each cell's baseline is like the cell itself.
 
     Examples
     --------
@@ -212,18 +222,28 @@ class Sweep(Result[SweepSpec]):
 
     @property
     def baseline(self) -> dict[str, Any]:
-        return self._values(self._base)
+        return {k: v for k, v in self._values(self._base).items() if k not in self.within}
+
+    @property
+    def within(self) -> list[str]:
+        return list(self.spec.within or ())
+
+    def _baseline_text(self) -> str:
+        text = describe(list(self.baseline), list(self.baseline.values()))
+        return f"{text} at the same {' and '.join(self.within)}" if self.within else text
 
     @property
     def _base(self) -> int:
         return self.played.plan.baseline or 0
 
     def _lines(self, by: Sequence[str]) -> list[_Line]:
-        split, base = tuple(by), self._base
+        split, lines = tuple(by), []
         figures = self.groups_by(split)
-        theirs, lines = figures[base].estimates(split), []
+        found = [each.estimates(split) for each in figures]
         for place, own in enumerate(figures):
-            for group, every in own.estimates(split).items():
+            base = self.played.plan.baseline_of(place)
+            theirs = found[base]
+            for group, every in found[place].items():
                 estimates = {
                     name: every[name] for name in self.spec.metrics or every if name in every
                 }
@@ -253,12 +273,15 @@ class Sweep(Result[SweepSpec]):
                 gap = line.differences[name]
                 rows.append((*place, name, *each.row, gap.mean, gap.low, gap.high))
         groups = self._group_columns(asked)
-        return pd.DataFrame(rows, columns=[*self.varied, *groups, *ESTIMATE_COLUMNS])
+        frame = pd.DataFrame(rows, columns=[*self.varied, *groups, *ESTIMATE_COLUMNS])
+        frame.attrs = {"baseline": self.baseline, "within": self.within}  # a selection keeps these
+        return frame
 
     def frame(self) -> SweepFrame:
         """What `gs.sweep` returns."""
-        frame = SweepFrame(self.summary())
-        frame.result = self
+        summary = self.summary()
+        frame = SweepFrame(summary)
+        frame.result, frame.attrs = self, summary.attrs
         return frame
 
     def to_dict(self) -> dict[str, Any]:
@@ -282,6 +305,7 @@ class Sweep(Result[SweepSpec]):
             "varied": self.varied,
             "by": self.by,
             "baseline": self.baseline,
+            "within": self.within,
             "cells": cells,
         }
 
@@ -308,7 +332,8 @@ class Sweep(Result[SweepSpec]):
         for key, value in self.baseline.items():
             if value != self._values(0)[key]:
                 words += ["--baseline", f"{key}={as_word(value)}"]
-        for flag, names in (("--by", self.by), ("--metric", self.spec.metrics)):
+        lists = {"--within": self.within, "--by": self.by, "--metric": self.spec.metrics}
+        for flag, names in lists.items():
             words += [flag, ",".join(names)] if names else []
         return words + start_arguments(fixed) + ["--mirrored"] * self.cell.mirrored
 
@@ -317,13 +342,14 @@ class Sweep(Result[SweepSpec]):
         rows = []
         for line in lines:
             every = metrics_of(self.played.plan.cells[line.place])
+            is_base = line.place == self.played.plan.baseline_of(line.place)
             row = [*map(as_word, self._values(line.place).values())]
             row += ["none" if part is None else str(part) for part in line.group]
             row += [f"{line.n:,}"] if self.by else []
             for _, name, is_difference in columns:
                 estimate = (line.differences if is_difference else line.estimates).get(name)
                 text = plus_minus(estimate, every[name].is_share) if estimate else ""
-                row.append("baseline" if is_difference and line.place == self._base else text)
+                row.append("baseline" if is_difference and is_base else text)
             rows.append(row)
         labels = [*self.varied, *self._group_columns(self.by)]
         header = [*labels, *["rounds"] * bool(self.by), *(each[0] for each in columns)]
@@ -335,7 +361,7 @@ class Sweep(Result[SweepSpec]):
         base, every = cells[self._base], {k: m for c in cells for k, m in metrics_of(c).items()}
         blocks: list[str | Sheet] = [
             f"{len(cells):,} cells on the same {'mirrored ' * base.mirrored}deals, seed "
-            f"{self.seed}\nBaseline {describe(self.varied, list(self.baseline.values()))}: "
+            f"{self.seed}\nBaseline {self._baseline_text()}: "
             f"{' vs '.join(base.labels)} under {base.rules}\n{self.pace()}"
         ]
         chosen, title = self.spec.metrics, "Figures"
@@ -351,5 +377,6 @@ class Sweep(Result[SweepSpec]):
             for name in chosen[first : first + 2]:
                 heading = name + " %" * every[name].is_share
                 columns += [(heading, name, False), ("difference", name, True)]
-            blocks.append(self._sheet(title, lines, columns))
+            named = f"{title}, with differences from {self._baseline_text()}"
+            blocks.append(self._sheet(named, lines, columns))
         return blocks

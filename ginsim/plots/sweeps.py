@@ -92,9 +92,8 @@ def _cells(sweep: Sweep | pd.DataFrame, metric: str | None, diff: bool) -> _Cell
 
 
 def _baseline(frame: pd.DataFrame, cells: Sequence[Cell]) -> str:
-    if (result := getattr(frame, "result", None)) is not None:
-        settings = result.baseline
-    else:  # only the baseline differs from itself by exactly nothing
+    if not (settings := frame.attrs.get("baseline")):
+        # As from a CSV. Only the baseline differs from itself by exactly nothing
         own = frame[(frame["diff_low"] == 0) & (frame["diff_high"] == 0)]
         keys = frame.columns[: frame.columns.get_loc("metric")]
         settings = {k: own[k].iloc[0] for k in keys if own[k].nunique(dropna=False) == 1}
@@ -104,10 +103,12 @@ def _baseline(frame: pd.DataFrame, cells: Sequence[Cell]) -> str:
             "baseline's rows, or name it with ax.set_ylabel"
         )
         return "the baseline cell"
-    return ", ".join(
+    text = ", ".join(
         f"{words.key(key, cells, start=False)} = {marks.as_text(value)}"
         for key, value in settings.items()
     )
+    same = " and ".join(words.key(key, cells, start=False) for key in frame.attrs.get("within", ()))
+    return f"{text} at the same {same}" if same else text
 
 
 def _key(role: str, given: str | None, keys: list[str]) -> str:

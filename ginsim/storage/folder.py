@@ -48,6 +48,7 @@ class Folder:
 
     If nothing is recorded in a new one, it is left as it was found. One whose strategies are less
     like the plan's than `tolerated` is refused; the caller settles any lesser `doubt`.
+    If `extendable`, it may hold the same plan with fewer trials, which is then to be played on.
     """
 
     def __init__(
@@ -56,9 +57,10 @@ class Folder:
         plan: Plan,
         has_rows: bool = True,
         tolerated: Likeness = Likeness.SAME,
+        extendable: bool = False,
     ) -> None:
         self.doubt: Doubt | None = None
-        self._plan, self._tolerated = plan, tolerated
+        self._plan, self._tolerated, self._extendable = plan, tolerated, extendable
         self.path = as_path(given)
         self.manifest = Manifest.new(plan.without_strategies(), has_rows, self.path)
         self.progress = Progress([Tallies() for _ in plan.cells])
@@ -96,16 +98,30 @@ class Folder:
                 "empty folder"
             )
         stored = Manifest.read(self.path)
-        stored.require_same_plan(self._plan, self.path)
+        stored.require_same_plan(
+            dataclasses.replace(self._plan, trials=stored.plan.trials), self.path
+        )
         stored.require_same_behaviour(self.path)
         self.doubt = stored.doubt(self._plan)
         if self.doubt and self.doubt.likeness > self._tolerated:
             raise self.doubt.refusal(self.path)
-        self.manifest, self.progress = stored, Progress.read(self.path, stored)
+        self.manifest = stored
+        self._read_progress(self.path)
         if self.progress.data_varied and self._plan.cells[0].strategies and not self.doubt:
             reason = "a strategy's data have changed since it was last resumed"
             self.doubt = Doubt(Likeness.IF_IT_PLAYS_ALIKE, 0, reason)
         return True
+
+    def _read_progress(self, path: Path) -> None:
+        progress, asked = Progress.read(path, self.manifest), self._plan.trials
+        planned = progress.extended_to or self.manifest.plan.trials
+        if asked > planned and self._extendable:
+            progress.extended_to, progress.finished = asked, False
+        elif asked != planned:
+            cell = self._plan.cells[0]
+            was, now = (f"{each * cell.seatings:,} {cell.unit}" for each in (planned, asked))
+            raise taken(self.path, f"holds another run: it has size {was}, not {now}")
+        self.progress = progress
 
     def _claim(self, exits: contextlib.ExitStack) -> None:
         for folder in reversed([self._place, *self._place.parents]):
@@ -125,7 +141,7 @@ class Folder:
         """Removes what was written after the last checkpoint."""
         with contextlib.suppress(OSError, InputError):
             # From the disk, since Ctrl-C can land between writing a checkpoint and noting it.
-            self.progress = Progress.read(self._place, self.manifest)
+            self._read_progress(self._place)
             for path in stray_parts(self._place, self.progress.parts):
                 path.unlink()
             for path in filter(is_draft, self._place.iterdir()):
@@ -150,6 +166,7 @@ class Folder:
     def record(self, progress: Progress) -> None:
         if self.doubt and self.doubt.likeness == Likeness.IF_IT_PLAYS_ALIKE:
             progress.data_varied = True
+        progress.extended_to = self.progress.extended_to
         self._write(PROGRESS, progress.to_bytes(self.manifest))
         self.progress = progress
 
