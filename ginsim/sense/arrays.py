@@ -14,7 +14,7 @@ from ginsim.inputs import notation, values
 from ginsim.inputs.errors import InputError, warn
 from ginsim.sense.arguments import NUMBERS, plain
 
-_CHUNK = 1 << 15  # places to a call: copies then stay in the CPU's cache, and Ctrl-C is heard
+_CHUNK = 1 << 17  # places to a call: copies then stay in the CPU's cache, and Ctrl-C is heard
 _LOOP = """
 def {name}_over_arrays(answers, {parameters}):
     for place in range(len(answers)):
