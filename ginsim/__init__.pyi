@@ -3,6 +3,8 @@ from . import rl as rl
 from .authoring.strategy import Strategy as Strategy
 from .authoring.strategy import strategy as strategy
 from .core.masks import DECK as DECK
+from .engine.end import End as End
+from .engine.observing import SeenEnd as SeenEnd
 from .engine.view import View as View
 from .experiments.compare import Comparison as Comparison
 from .experiments.compare import compare as compare

@@ -52,4 +52,4 @@ def test_an_illegal_discard_fails_the_table():
 def test_a_tables_log_is_sized_by_its_rules():
     short, usual = (size_of(dealt("gin", 1, max_turns=most)) for most in (40, 400))
     assert usual - short == 360 * 16
-    assert usual < 10_000
+    assert usual < 13_000

@@ -136,11 +136,12 @@ def test_no_built_in_depends_on_what_is_hidden(positions, name):
 class Onlooker:
     """Follows a round of a history, and works out each view from the rules alone."""
 
-    def __init__(self, rules, line, scores):
+    def __init__(self, rules, line, scores, boxes, deals):
         self.rules, self.order, self.scores = rules, line["order"], scores
         self.hands = {player: cards(line["hands"][player]) for player in self.order}
         self.known, self.thrown, self.passed = ({p: set() for p in self.order} for _ in range(3))
-        self.upcard = line["upcard"]
+        self.upcard, self.dealer = line["upcard"], line["dealer"]
+        self.boxes, self.deals = boxes, deals
         self.pile, self.turns = [self.upcard], []  # turns: player, drawn, took, discard
         self.limit = rules.knock_limit
         if self.limit == "upcard":
@@ -230,6 +231,10 @@ class Onlooker:
             "big_gin_bonus": -1 if rules.big_gin_bonus == "off" else rules.big_gin_bonus,
             "wall": rules.wall if rules.stock_end == "dead" else -1,
             "memory": [0] * 64,
+            "game_memory": [0] * 64,
+            "round": self.deals,
+            "boxes": self.boxes[me],
+            "is_dealer": me == self.dealer,
         }
 
 
@@ -239,16 +244,18 @@ def test_every_member_against_the_history(tmp_path, rules):
     strategy = watcher(lambda view, _: seen.append(read(view)))
     gs.simulate(strategy, rules, games=1, seed=4, threads=1, history=path)
     lines = [line for line in map(json.loads, path.open()) if line["type"] == "round"]
-    scores, won = np.zeros((2, rules.player_count), int)
+    scores, won, boxes = np.zeros((3, rules.player_count), int)
     expected = []
     for line in lines:
-        expected += Onlooker(rules, line, scores.tolist()).views(line["moves"])
+        expected += Onlooker(rules, line, scores.tolist(), boxes.tolist(), line["round"]).views(
+            line["moves"]
+        )
         won += [points or 0 for points in line["points"]]
         if line.get("table") == 1:
             lead = won[::2].sum() - won[1::2].sum()
             won[:] = [max(lead, 0), max(-lead, 0)] * 2
         if line.get("table") != 0:
-            scores, won = scores + won, 0 * won
+            scores, boxes, won = scores + won, boxes + (won > 0), 0 * won
     assert len(seen) > 20
     for given, due in zip(seen, expected, strict=True):
         assert given == due

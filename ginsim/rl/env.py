@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ginsim.authoring.callbacks import Fault, ask_python
 from ginsim.authoring.strategy import StrategyLike, lineup_of
-from ginsim.engine.state import DECISIONS, MAX_PLAYERS, NOBODY, Array
+from ginsim.engine.state import MAX_PLAYERS, NOBODY, ROLES, Array
 from ginsim.engine.table import Tables, new_table, size_of
 from ginsim.engine.view import View
 from ginsim.inputs import values
@@ -89,6 +89,7 @@ class Env:
         self._compiled = CompiledCell(dataclasses.replace(self._cell, seed=seed))
         self._record = self._compiled._record
         self._record["entries"][: self._players] = 0
+        self._record["observers"][: self._players] = 0
         self._episodes["number"] = np.arange(self.tables)
         self._dealt = False
 
@@ -171,13 +172,13 @@ class Env:
         table = self._tables[place]
         player, question = int(table["mover"]), int(table["question"])
         strategy = self._cell.strategies[player]
-        fault = Fault(f"at {strategy.decisions[question].place} raised or gave an illegal answer")
+        fault = Fault(f"at {strategy.parts[question].place} raised or gave an illegal answer")
         try:
             ask_python(strategy.in_python(), question, View(table, table.seats[player]), True)
         except Fault as found:
             fault = found
         raise StrategyError(
-            f"strategy {strategy.label!r} (player {player}): {DECISIONS[question]} {fault}. It "
+            f"strategy {strategy.label!r} (player {player}): {ROLES[question]} {fault}. It "
             f"happened at table {place}, in {self.episode} {table['number']} of seed {self.seed}"
         ) from fault.__cause__
 

@@ -187,7 +187,7 @@ def _cell(mine: Strategy, other: str, rules: Rules, seed: int) -> Cell:
 def _first_batch(compiled: CompiledCell, count: int) -> Batch:
     """Compiled code cannot hear Ctrl-C, so it plays on a thread that nothing waits for at exit."""
     batches = compiled.deals(0, count, count * compiled.cell.tables)
-    decisions = compiled.cell.strategies[0].decisions
+    decisions = compiled.cell.strategies[0].parts
     if not any(each.compiled and not is_built_in(each.function) for each in decisions):
         return next(batches)
     outcome: concurrent.futures.Future[Batch] = concurrent.futures.Future()
