@@ -214,6 +214,15 @@ def test_a_finished_folder_is_extended_by_asking_for_more(run, tmp_path):
         run(games=80, seed=2, out=out)
 
 
+def test_sweeps_and_tournaments_print_their_measures():
+    more = {"measures": {"long": lambda end: end.turns > 12}, "rounds": 50, "seed": 1}
+    assert "long %" in str(gs.sweep(vary={"knock": [0, 10]}, **more).result)
+    league = gs.tournament(PAIR, **more)
+    share = gs.compare(*PAIR, **more).estimate("long").mean
+    assert league.to_dict()["measures"][0]["mean"] == share
+    assert f"{100 * share:.0f}" in str(league).partition("Measures")[2]
+
+
 def test_a_run_that_stops_by_its_result_is_not_extended(tmp_path):
     gs.compare(*PAIR, games=200, sequential=True, seed=1, out=tmp_path / "run")
     with pytest.raises(gs.InputError, match="holds another run"):

@@ -375,6 +375,18 @@ def test_a_column_added_to_stored_rows_can_split_them(out):
     assert_frame_equal(*(run.summary(by="long") for run in runs))
 
 
+def test_format_2_still_opens_and_extends(tmp_path):
+    def swept(rounds, **more):
+        vary = {"upcard": [3, 9], "0.knock": [0, 10]}
+        return gs.sweep(PAIR, vary=vary, within="upcard", rounds=rounds, seed=1, cards=True, **more)
+
+    stored = gs.load(STORED / "format-2")  # 10 rounds, extended to 20
+    assert_frame_equal(stored.summary(), swept(20).summary())
+    assert (stored.rounds["hand_0"].map(int.bit_count) == 10).all()
+    out = shutil.copytree(STORED / "format-2", tmp_path / "run")
+    assert_frame_equal(swept(30, out=out).summary(), swept(30).summary())
+
+
 def test_format_1_still_opens():
     run = gs.load(STORED / "format-1")
     lines = map(json.loads, (STORED / "format-1.jsonl").read_text().splitlines())

@@ -32,7 +32,10 @@ def ask_python(strategy: Strategy, question: int, view: View, find_line: bool = 
         answer, line = _watched(function, view) if find_line else (function(view), 0)
     except (Exception, SystemExit) as error:
         raise Fault(raised(function, error)) from error
-    whole = isinstance(answer, numbers.Integral) and not values.is_bool(answer)
+    kind = type(answer)  # the usual two are told first, since the general tests are slow
+    if kind is bool and question != DISCARD:
+        return int(answer)
+    whole = kind is int or (isinstance(answer, numbers.Integral) and not values.is_bool(answer))
     if question != DISCARD:
         if whole or values.is_bool(answer):
             return int(bool(answer))

@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ginsim.core.records import with_attributes
 from ginsim.inputs.position import MAX_PAST_TURNS
 from ginsim.inputs.rules import MAX_PLAYERS, MAX_TURNS
 
@@ -62,7 +63,7 @@ def _record(words: str, **others: Any) -> np.dtype[Any]:
 
 
 def blank(kind: np.dtype[Any]) -> Record:
-    return np.zeros(1, (np.record, kind))[0]
+    return np.zeros(1, with_attributes(kind))[0]
 
 
 def _per_player(kind: type = np.int64) -> tuple[type, int]:

@@ -7,19 +7,20 @@ A table holds no address, so it can be paused, copied and played on anywhere. On
 import numpy as np
 
 from ginsim.core.compiler.calls import copy_start, record_at
-from ginsim.core.compiler.jit import internal, kernel, outlined
+from ginsim.core.compiler.jit import either_way, internal, kernel, outlined
 from ginsim.core.masks import DECK
+from ginsim.core.records import with_attributes
 from ginsim.engine import state
 from ginsim.engine.state import MAX_PLAYERS, TABLE, Array, Record
 from ginsim.inputs.rules import Rules
 
-_OFFSETS = {name: field[1] for name, field in (TABLE.fields or {}).items()}
-_NOTEBOOKS_AT, _LOG_AT = _OFFSETS["notebooks"], _OFFSETS["log"]
-_RECORD = np.dtype((np.record, TABLE))
+OFFSETS = {name: field[1] for name, field in (TABLE.fields or {}).items()}
+_NOTEBOOKS_AT, _LOG_AT = OFFSETS["notebooks"], OFFSETS["log"]
+_RECORD = with_attributes(TABLE)
 _LINE = 64  # bytes of the CPU's cache
 
 
-@kernel
+@either_way
 def seat_at(table: Record, player: int) -> Record:
     # An unsigned index spares numba's check for negative ones.
     return table.seats[np.uint64(player)]

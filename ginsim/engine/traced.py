@@ -1,6 +1,6 @@
 """Playing question by question: for traces, and for decisions made in Python."""
 
-from ginsim.core.compiler.calls import call
+from ginsim.core.compiler.calls import call, record_at
 from ginsim.core.compiler.jit import batch, internal
 from ginsim.engine.observing import let_observe
 from ginsim.engine.rows import (
@@ -12,15 +12,17 @@ from ginsim.engine.rows import (
 )
 from ginsim.engine.state import (
     ALL_MELDED,
+    CELL,
     DISCARDING,
     OVER,
     PARTNERS,
+    PROGRESS,
     UNDEALT,
     Array,
     Record,
 )
 from ginsim.engine.steps import apply, is_asking, question
-from ginsim.engine.table import mover_of
+from ginsim.engine.table import mover_of, table_at
 from ginsim.engine.view_type import view_of
 
 
@@ -33,9 +35,7 @@ def _has_room(table: Record, progress: Record, turns: Array) -> bool:
 
 @batch
 def play_traced(
-    table: Record,
-    cell: Record,
-    progress: Record,
+    records: tuple[int, int, int],
     rounds: Array,
     games: Array,
     counts: Array,
@@ -47,7 +47,11 @@ def play_traced(
 
     In that last case the table is left asking, and the next call brings the `answer`; or it is
     left OVER, for Python to observe. Turns and showdowns are traced if there is room for any.
+    `records` are the addresses of the table, the cell and the progress: handing over a record
+    itself takes longer than most decisions.
     """
+    table, cell = table_at(records[0]), record_at(records[1], 0, CELL)
+    progress = record_at(records[2], 0, PROGRESS)
     answered, observed = is_asking(table), table.phase == OVER
     while True:
         if table.phase == UNDEALT and not (

@@ -8,7 +8,7 @@ written once, and serves Python and compiled strategies alike.
 import numpy as np
 
 from ginsim.core.cards import count
-from ginsim.core.compiler.jit import kernel
+from ginsim.core.compiler.jit import either_way, kernel
 from ginsim.core.compiler.windows import publish, read_only
 from ginsim.core.masks import DECK
 from ginsim.core.melds import least_deadwood
@@ -350,7 +350,7 @@ class View:
 MEMBERS = publish(View, VIEW, literal=("count", "note"))
 
 
-@kernel
+@either_way
 def _opponent(table: Record, seat: Record, opponent: int) -> Record:
     if not 0 <= opponent < table.seated - 1:
         raise IndexError("no such opponent: they run from 0 to view.opponents - 1")

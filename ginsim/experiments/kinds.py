@@ -26,10 +26,10 @@ class Kind(NamedTuple):
 KINDS: dict[str, Kind] = {
     kind.result.spec_type.kind: kind
     for kind in (
-        Kind(sweep, Sweep, ("vary", "baseline", "by", "metric", "mirrored")),
+        Kind(sweep, Sweep, ("vary", "baseline", "within", "by", "metric", "mirrored")),
         Kind(simulate, Run, ("by",)),
         Kind(compare, Comparison, ("by", "metric", "precision", "sequential")),
-        Kind(tournament, Tournament, ("metric",)),
+        Kind(tournament, Tournament, ("metric", "gauntlet")),
         Kind(tune, Tuning, None),
     )
 }

@@ -42,6 +42,8 @@ _OWN = {name: kind.study_keys for name, kind in KINDS.items() if kind.study_keys
 _SETTINGS = (*_SHARED, *dict.fromkeys(key for keys in _OWN.values() for key in keys))
 _KEYS = ("command", "title", "description", *_SETTINGS, "preset", *FIELDS)
 
+_VARIABLE = ("rules", "upcard", "scores", "start")
+
 
 def study(path: Place, **overrides: Any) -> Run | Comparison | Tournament | SweepFrame:
     """Runs the experiment that a TOML file describes, and any Python files that it names.
@@ -176,7 +178,7 @@ def _read_setting(name: str, value: Any, folder: Path) -> Any:
         if isinstance(value, Mapping):
             return {key: _measure_at(each, folder) for key, each in value.items()}
         return [_measure_at(each, folder) for each in _listed(value)]
-    if name in ("mirrored", "sequential", "cards"):
+    if name in ("mirrored", "sequential", "gauntlet", "cards"):
         return values.switch(name, value)
     if name == "start":
         return Position.from_text(
@@ -193,11 +195,10 @@ def _read_axes(name: str, section: Any, folder: Path) -> dict[str, Any]:
         raise InputError("write vary as a table: [vary], then lines such as knock_limit = [0, 5]")
     axes = {}
     for key, value in section.items():
-        inner = (
-            {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
-        )
+        nested = isinstance(value, dict) and values.folded(key) != "start"
+        inner = {f"{key}.{k}": v for k, v in value.items()} if nested else {key: value}
         for full, given in inner.items():
-            if values.folded(full) in _SETTINGS and values.folded(full) not in ("rules", "upcard"):
+            if values.folded(full) in _SETTINGS and values.folded(full) not in _VARIABLE:
                 with about(name, full):
                     raise InputError(f"{full} cannot be varied: move its line above [{name}]")
             if full in axes:

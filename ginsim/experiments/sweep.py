@@ -371,7 +371,8 @@ class Sweep(Result[SweepSpec]):
             won = "game" if base.plays_games and not self.by else "round"
             sided = all(cell.rules.has_two_sides for cell in cells)
             chosen = [f"{won}_win_rate_0", "margin" if sided else "points_per_round_0"]
-            title = "Player 0"
+            own = [name for name, m in every.items() if m.extra and name not in self.by]
+            chosen, title = chosen + own, "Player 0 and the measures" if own else "Player 0"
         for first in range(0, len(chosen), 2):
             columns = []
             for name in chosen[first : first + 2]:

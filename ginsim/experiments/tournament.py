@@ -244,6 +244,10 @@ class Tournament(Result[TournamentSpec]):
             "strategies": self.strategies,
             "metric": self.metric,
             "gauntlet": self.gauntlet,
+            "measures": [
+                {"pairing": place, "metric": name, **each.to_dict(), "n": each.n}
+                for place, _, name, each in self._measured()
+            ],
             "against_field": self.against_field.to_dict() | {"n": self.against_field.n},
             "ratings": [
                 {"strategy": self.strategies[place], "rating": each.to_dict(), "n": each.n}
@@ -306,4 +310,4 @@ class Tournament(Result[TournamentSpec]):
                     f"{self.strategies[a]} won nothing, so its rating is only a ceiling. Ratings "
                     "average 0, so its doubt widens every interval: leave it out to narrow them."
                 )
-        return blocks
+        return blocks + self.measured_blocks()

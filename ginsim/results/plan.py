@@ -25,6 +25,7 @@ class Plan:
     trials: int
     by: tuple[By, ...] = ()  # the groupings to tally
     baseline: int | None = None  # the cell that the others are paired with
+    baselines: list[int] | None = None  # or the one for each cell, where those differ
     joint: str | None = None  # or else a metric in which every cell is paired with every other
     turns: bool = False  # keep a row for each turn
 
@@ -41,11 +42,17 @@ class Plan:
         fields["by"] = tuple(map(tuple, stored["by"]))
         return cls(**fields)
 
+    def baseline_of(self, place: int) -> int:
+        """The cell that this one is paired with, or itself."""
+        if self.baselines:
+            return self.baselines[place]
+        return place if self.baseline is None else self.baseline
+
     def talliers(self) -> list[Tallier]:
-        baseline = None if self.baseline is None else (self.baseline, self.cells[self.baseline])
+        bases = map(self.baseline_of, range(len(self.cells)))
         return [
-            Tallier(cell, None if place == self.baseline else baseline)
-            for place, cell in enumerate(self.cells)
+            Tallier(cell, None if base == place else (base, self.cells[base]))
+            for place, (cell, base) in enumerate(zip(self.cells, bases, strict=True))
         ]
 
 

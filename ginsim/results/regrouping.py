@@ -35,7 +35,7 @@ def regroup(plan: Plan, pieces: Iterable[pd.DataFrame], by: By) -> list[Tallies]
         frames = [piece] if len(found) == 1 else [rounds for _, rounds in piece.groupby("cell")]
         more = []
         for place, tallier in enumerate(talliers):
-            paired = [place] if plan.baseline in (None, place) else [place, plan.baseline]
+            paired = list(dict.fromkeys([place, plan.baseline_of(place)]))
             groups = _split([frames[each] for each in paired], by)
             so_far = len(found[place].own[by].groups) if found[place].own else 0
             if so_far + groups.size > _MOST_GROUPS:

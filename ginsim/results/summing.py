@@ -6,6 +6,8 @@ sample, so a trial's rows in a group are added together before anything is multi
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ginsim.core.compiler.jit import batch, internal
 from ginsim.core.compiler.lanes import load, store
 from ginsim.engine.state import Array
@@ -70,6 +72,55 @@ def _add(sums: Array, group: int, part: int, lanes: Any) -> None:
     store(sums, at, load(sums, at, WIDTH) + lanes)
 
 
+@internal
+def _add_crossed(sums: Array, group: int, total: Any, base: Any, other: Any, of_other: Any) -> None:
+    _add(sums, group, CROSSED, total * other)
+    _add(sums, group, CROSSED + 1, total * of_other)
+    _add(sums, group, CROSSED + 2, base * other)
+    _add(sums, group, CROSSED + 3, base * of_other)
+
+
+@batch
+def add_lone_rows(rows: Rows, moments: Array) -> None:
+    """Where each trial is one row: `moments[group, ending]` counts them, and sums their amounts."""
+    for row in range(len(rows.number)):
+        group, ending = group_of(rows, row), rows.ending[row]
+        one, other = float(rows.amounts[0, row]), float(rows.amounts[1, row])
+        moments[group, ending, 0] += 1
+        moments[group, ending, 1] += one
+        moments[group, ending, 2] += other
+        moments[group, ending, 3] += one * one
+        moments[group, ending, 4] += other * other
+
+
+@batch
+def cross_lone_rows(mine: Rows, theirs: Rows, sums: Array) -> None:
+    for row in range(len(theirs.number)):
+        group = group_of(mine, row)
+        if group == group_of(theirs, row):
+            total, base = _of_row(mine, row)
+            other, other_base = _of_row(theirs, row)
+            _add_crossed(sums, group, total, base, other, other_base)
+
+
+def sums_of_lone_rows(rows: Rows, theirs: Rows, groups: int) -> Array:
+    """What `add_sums` gives for them, with each ending weighed once and not in every row."""
+    weights = rows.weights.reshape(-1, WEIGHTS, WIDTH)
+    moments = np.zeros((groups, len(weights), 5))
+    add_lone_rows(rows, moments)
+    # A metric has one of the three parts of a total, so their cross products are all 0.
+    parts, base = weights[:, :3], weights[:, 3]
+    counts, plain, squared = moments[:, :, 0], moments[:, :, :3], moments[:, :, [0, 3, 4]]
+    sums = np.zeros((groups, PARTS, WIDTH))
+    sums[:, TRIALS, :2] = counts.sum(axis=1, keepdims=True)
+    sums[:, BASE], sums[:, BASE_SQUARES] = counts @ base, counts @ base**2
+    sums[:, TOTAL] = np.tensordot(plain, parts)
+    sums[:, SQUARES] = np.tensordot(squared, parts**2)
+    sums[:, PRODUCTS] = np.tensordot(plain, parts * base[:, None])
+    cross_lone_rows(rows, theirs, sums)
+    return sums
+
+
 @batch
 def add_sums(
     mine: Rows, theirs: Rows, mirrored: int, sums: Array, latest: Array, following: Array
@@ -98,8 +149,5 @@ def add_sums(
             sums[group, TRIALS, 1] += size * (end - begin)  # for the group's share of the rounds
             if latest[1, group] >= their_begin:
                 other, other_base, _ = _of_chain(theirs, latest[1, group], following[1])
-                _add(sums, group, CROSSED, total * other)
-                _add(sums, group, CROSSED + 1, total * other_base)
-                _add(sums, group, CROSSED + 2, base * other)
-                _add(sums, group, CROSSED + 3, base * other_base)
+                _add_crossed(sums, group, total, base, other, other_base)
         begin = end

@@ -21,6 +21,7 @@ from ginsim.results.tallies import SHARE, By, Key, Sums, Tallies, crossed
 _EXACT_FLOATS = 2**53  # floats hold every whole number below this
 _MOST_CODES = 1024  # that a column may span, and be its own group numbers
 _MOST_EXTRA_GROUPS = 10_000  # in play, by a measure or a note
+_MOST_LONE_GROUPS = 64  # beyond which weighing every ending of every group costs too much
 _NO_GROUPS = np.empty(0, np.int64)
 
 # Every way to end, in the order of the numbers that `_endings` gives them.
@@ -113,13 +114,16 @@ class Tallier:
         self._cell, self._mirrored = cell, int(cell.mirrored)
         mine, theirs = metrics_of(cell), metrics_of(baseline[1]) if baseline else {}
         self._crossed = {name: crossed(name, baseline[0]) for name in theirs if baseline}
+        one_row = cell.seatings * cell.tables * (baseline[1].tables if baseline else 1) == 1
+        self._lone_source = cell.unit if one_row else None  # that with a row for each trial
         self._passes = []
         self._extras = {name: metric for name, metric in mine.items() if metric.extra}
         for names in _in_passes({name: each for name, each in mine.items() if not each.extra}):
             sides = (_Side([*map(metrics.get, names)]) for metrics in (mine, theirs))
             self._passes.append(_Pass(mine[names[0]].source, names, *sides))
-        no_links = np.empty((2, 0), np.int64)  # this call only compiles, before any play is timed
+        no_links = np.empty((2, 0), np.int64)  # these calls only compile, before any play is timed
         summing.add_sums(_NO_ROWS, _NO_ROWS, 0, np.empty((0, 0, 0)), no_links, no_links)
+        summing.sums_of_lone_rows(_NO_ROWS, _NO_ROWS, 1)
         if self._extras:
             exact_sums.sums_of(exact_sums.NO_VALUES, exact_sums.NO_VALUES, 0, 1)
 
@@ -184,10 +188,14 @@ class Tallier:
         groups = (within.groups[:count], within.groups[count:])
         both = list(zip((one.mine, one.theirs), sides, groups, strict=False))
         rows = [side.rows(*read, group) for side, read, group in both]
-        sums = np.zeros((within.size, summing.PARTS, WIDTH))
-        latest = np.full((2, within.size), -1, np.int64)
-        following = np.empty((2, max(len(each.number) for each in rows)), np.int64)
-        summing.add_sums(rows[0], [*rows, _NO_ROWS][1], self._mirrored, sums, latest, following)
+        theirs = [*rows, _NO_ROWS][1]
+        if one.source == self._lone_source and within.size <= _MOST_LONE_GROUPS:
+            sums = summing.sums_of_lone_rows(rows[0], theirs, within.size)
+        else:
+            sums = np.zeros((within.size, summing.PARTS, WIDTH))
+            latest = np.full((2, within.size), -1, np.int64)
+            following = np.empty((2, max(len(each.number) for each in rows)), np.int64)
+            summing.add_sums(rows[0], theirs, self._mirrored, sums, latest, following)
         # No partial sum exceeds the sums of squares, which a pair's other side may hold alone.
         if np.abs(sums).max() < _EXACT_FLOATS / 64:
             return sums.astype(np.int64).transpose(0, 2, 1)

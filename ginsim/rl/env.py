@@ -87,7 +87,7 @@ class Env:
     def _start_from(self, seed: int) -> None:
         self.seed = seed
         self._compiled = CompiledCell(dataclasses.replace(self._cell, seed=seed))
-        self._record = self._compiled._record
+        self._record = self._compiled.record
         self._record["entries"][: self._players] = 0
         self._record["observers"][: self._players] = 0
         self._episodes["number"] = np.arange(self.tables)

@@ -5,16 +5,19 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
+import numpy as np
+
 from ginsim.authoring import measures, parameters
 from ginsim.authoring.callbacks import Fault, ask_python
 from ginsim.authoring.counters import CountingView
 from ginsim.authoring.entries import entry_for, specialised_loop
+from ginsim.core.records import address_of
 from ginsim.core.rng import branch
 from ginsim.engine import fast, state, steps
 from ginsim.engine.end import End
 from ginsim.engine.game import deal_first_round
 from ginsim.engine.state import OBSERVE, ROLES, Array, Record, blank
-from ginsim.engine.table import Tables, new_table
+from ginsim.engine.table import OFFSETS, Tables, new_table
 from ginsim.engine.traced import play_traced
 from ginsim.engine.view import View
 from ginsim.engine.view_type import counter_key
@@ -25,6 +28,15 @@ from ginsim.results.cell import Cell
 _ROWS_AT_ONCE = 1 << 18
 
 Ask = Callable[[int, int, View], int]  # from a player, a question and the view, to the answer
+
+
+# The fields that are read between any two of Python's decisions, as places in `_words_of`.
+_PHASE, _MOVER, _NUMBER = (OFFSETS[name] // 8 for name in ("phase", "mover", "number"))
+
+
+def _words_of(table: Record) -> memoryview:
+    """Several times quicker to read than the record."""
+    return np.frombuffer(table, np.int64).data
 
 
 class Abandoned(Exception):
@@ -40,7 +52,7 @@ class CompiledCell:
         self._rows_a_trial = float(cell.seatings * cell.tables)
         self._rows_a_trial *= 12 if cell.plays_games else 1
         self._packed: list[Array] = []  # the cell holds only their addresses
-        self._record = self._seat_strategies()
+        self.record = self._seat_strategies()
         self._table = new_table(cell.rules)
         for player, notebook in zip(cell.players, self._table["notebooks"], strict=False):
             notebook["counter_keys"][: len(player.counters)] = [*map(counter_key, player.counters)]
@@ -97,13 +109,14 @@ class CompiledCell:
     def deals(self, begin: int, end: int, rows: int) -> Iterator[Batch]:
         """Plays the trials in slices of `rows` rounds that may end within a game."""
         table = Tables(self._table)[0]
+        words = _words_of(table)
         answers: dict[int, list[tuple[int, int]]] = {}  # Python's in the latest game, and whose
 
         def ask(player: int, question: int, view: View) -> int:
             answer = ask_python(self.cell.strategies[player], question, view)
             if question == OBSERVE:
                 return answer
-            if (game := table["number"]) not in answers:
+            if (game := words[_NUMBER]) not in answers:
                 answers.clear()
             answers.setdefault(game, []).append((player, answer))
             return answer
@@ -116,25 +129,27 @@ class CompiledCell:
     def _slices(self, table: Record, numbers: range, rows: int, ask: Ask) -> Iterator[Batch]:
         cell = self.cell
         views = [] if self._fast else [CountingView(table, seat) for seat in table.seats]
+        words = _words_of(table)
         spare = Tables(self._table) if cell.measures else None
         for progress in _until_played(numbers):
             room = Batch.empty(cell, rows + rows % cell.tables, self._trace)
             progress["extras_at"] = room.extras.ctypes.data if cell.extras else 0
             progress["spare_at"] = spare.addresses[0] if spare else 0
-            arguments = (table, self._record, progress, room.rounds, room.games, room.counts)
-            play_on = functools.partial(play_traced, *arguments, room.turns, room.showdowns)
+            arrays = room.rounds, room.games, room.counts
             if self._fast:
-                self._fast(*arguments)
+                self._fast(table, self.record, progress, *arrays)
             else:
+                at = address_of(table), address_of(self.record), address_of(progress)
+                play_on = functools.partial(play_traced, at, *arrays, room.turns, room.showdowns)
                 play_on(0)
-            while (phase := table["phase"]) != state.UNDEALT:
+            while (phase := words[_PHASE]) != state.UNDEALT:
                 if phase == state.FAILED:
                     raise Fault
                 if phase == state.OVER:
                     self._observe_in_python(table, views, ask)
                     play_on(0)
                     continue
-                player = int(table["mover"])
+                player = words[_MOVER]
                 play_on(ask(player, steps.QUESTIONS.item(phase), views[player]))
             if spare and progress["faulty"]:
                 self._explain_measure(int(progress["faulty"]) - 1, spare[0])

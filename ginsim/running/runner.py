@@ -80,7 +80,8 @@ def play(
     with ending_as_ctrl_c(), contextlib.ExitStack() as last, contextlib.ExitStack() as stack:
         folder = writer = recorder = None
         if (out := options.get("out")) is not None:
-            folder = stack.enter_context(Folder(out, plan, True, tolerance(assumed)))
+            folder = Folder(out, plan, True, tolerance(assumed), extendable=not goal)
+            stack.enter_context(folder)
             played = dataclasses.replace(folder.played(), plan=played.plan, interrupted=False)
             if folder.doubt and played.trials and not assumed:
                 _settle(folder.doubt, folder.path, played, plan, options)
@@ -106,7 +107,7 @@ def play(
             recorder = Recorder(folder, played, workers.slots)
             stack.callback(recorder.close)
             sinks.append(recorder)
-        show = stack.enter_context(_progress_bar(plan, options.get("progress")))
+        show = stack.enter_context(progress_bar(plan, options.get("progress")))
 
         feeder = Feeder(work, workers)
         if writer and played.trials:  # a history starts from the first round
@@ -115,7 +116,7 @@ def play(
             if work.stop.is_set():
                 raise Interrupted
         try:
-            _advance(played, feeder, goal, sinks, show)
+            advance(played, feeder, goal, sinks, show)
         except ClusterError:
             if recorder:
                 recorder.finish(finished=False)
@@ -156,7 +157,7 @@ def _settle(doubt: Doubt, folder: Path, played: Played, plan: Plan, options: Opt
         raise doubt.refusal(folder)
 
 
-def _advance(
+def advance(
     played: Played,
     feeder: Feeder,
     goal: Goal | None,
@@ -208,7 +209,7 @@ def _is_long(work: Work, trials: int, threads: int) -> bool:
 
 
 @contextlib.contextmanager
-def _progress_bar(plan: Plan, wanted: bool | None) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(plan: Plan, wanted: bool | None) -> Iterator[Callable[[int, int], None]]:
     if not (sys.stderr.isatty() if wanted is None else wanted):
         yield lambda done, total: None
         return

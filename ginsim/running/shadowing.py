@@ -73,7 +73,7 @@ class Shadowing(Work):
     def _shadow(self) -> Record:
         shadow = blank(shadowed.SHADOW)
         a, b = (cell.strategies[0] for cell in self.plan.cells)
-        ours, theirs = (cell._record["entries"][0] for cell in self._cells)
+        ours, theirs = (cell.record["entries"][0] for cell in self._cells)
         for asked, (one, other) in enumerate(zip(a.decisions, b.decisions, strict=True)):
             pairs = zip(a.values_for(one), b.values_for(other), strict=False)
             same_values = all(np.array_equal(*pair) for pair in pairs)
@@ -89,7 +89,7 @@ class Shadowing(Work):
         shadow, groups = self._shadow(), np.zeros(shadowed.ROOM, shadowed.GROUP)
         shadow["pause_at"] = pause_at
         tables = Tables(new_table(self.plan.cells[0].rules), 2)  # with no counters or notes
-        ours, theirs = (each._record for each in self._cells)
+        ours, theirs = (each.record for each in self._cells)
         table, copy = tables[0], tables[1]
         ended = shadowed.play_shadowed(table, copy, ours, theirs, shadow, groups, first, end)
         if ended > shadowed.PAUSED:
@@ -161,9 +161,9 @@ def play(work: Shadowing, threads: int, progress: bool | None) -> tuple[Played, 
         ending_as_ctrl_c(),
         contextlib.closing(Threads(work, threads)) as workers,
         ctrl_c_sets(work.stop),
-        runner._progress_bar(shown, progress) as show,
+        runner.progress_bar(shown, progress) as show,
     ):
-        runner._advance(played, Feeder(work, workers), None, [examples], show)
+        runner.advance(played, Feeder(work, workers), None, [examples], show)
     if not played.trials:
         raise Interrupted
     return played, examples

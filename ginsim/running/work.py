@@ -1,5 +1,6 @@
 """The work of playing one chunk of a plan."""
 
+import functools
 import threading
 import time
 from typing import Any
@@ -38,28 +39,36 @@ class Work:
             compiled = [CompiledCell(cell, **options) for cell in self.plan.cells]
             self._ready = list(zip(compiled, self.plan.talliers(), strict=True))
 
+    @functools.cached_property
+    def _baselines_first(self) -> list[int]:
+        """Each baseline and then its own cells, so that only one baseline's rows are held."""
+        base = self.plan.baseline_of
+        return sorted(range(len(self.plan.cells)), key=lambda at: (base(at), at != base(at)))
+
     def __call__(self, begin: int, end: int) -> Chunk:
         self.prepare()
         started, plan = time.perf_counter(), self.plan
         chunk = Chunk(begin, end, [], [], 0.0)
-        baseline, their_rows = None, []
-        if plan.baseline is not None:
-            baseline = self._ready[plan.baseline][0].play(begin, end, self.stop)
-            their_rows.append(columns.sources_of(plan.cells[plan.baseline], baseline))
+        places = self._baselines_first
+        their_rows: list[columns.Sources] = []
         by_trial: list[Array] = []
-        for place, (compiled, tallier) in enumerate(self._ready):
+        for place in places:
             if self.stop.is_set():
                 raise Abandoned
-            own = place == plan.baseline
-            batch = baseline if baseline and own else compiled.play(begin, end, self.stop)
+            (compiled, tallier), own = self._ready[place], place == plan.baseline_of(place)
+            batch = compiled.play(begin, end, self.stop)
             rows = columns.sources_of(compiled.cell, batch)
             chunk.tallies.append(tallier.in_play([rows] if own else [rows, *their_rows], plan.by))
+            their_rows = [rows] if own else their_rows
             if plan.joint:  # of games or loose rounds, which have as many rows in every trial
                 metric = metrics_of(compiled.cell)[plan.joint]
                 parts = tallying.by_row(metric, rows[metric.source])
                 by_trial += [part.reshape(end - begin, -1).sum(axis=1) for part in parts]
             if self.rows:
                 chunk.batches.append(batch)
+        in_order = sorted(range(len(places)), key=places.__getitem__)
+        chunk.tallies = [chunk.tallies[at] for at in in_order]
+        chunk.batches = [chunk.batches[at] for at in in_order if self.rows]
         if plan.joint:
             tallying.cross_all(plan.joint, by_trial, chunk.tallies)
         chunk.seconds = time.perf_counter() - started

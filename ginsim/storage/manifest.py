@@ -214,6 +214,7 @@ class Progress:
     finished: bool = False
     parts: list[Part] = dataclasses.field(default_factory=list)
     data_varied: bool = False  # some trials were played by data that the manifest does not name
+    extended_to: int = 0  # the trials in all, if more were asked for than the manifest has
 
     @classmethod
     def read(cls, folder: Path, manifest: Manifest) -> "Progress":
@@ -243,13 +244,15 @@ class Progress:
             "parts": [part._asdict() for part in self.parts],
             "tallies": [tallies.to_dict() for tallies in self.tallies],
             **({"data_varied": True} if self.data_varied else {}),
+            **({"extended_to": self.extended_to} if self.extended_to else {}),
         }
         return json.dumps(document | {"crc32": _checksum(manifest, document)}).encode() + b"\n"
 
     def played(self, folder: Path, manifest: Manifest) -> Played:
         rows = DiskRows(folder, manifest.plan, self.parts) if manifest.has_rows else None
+        plan = dataclasses.replace(manifest.plan, trials=self.extended_to or manifest.plan.trials)
         return Played(
-            manifest.plan, self.tallies, self.trials, self.seconds, rows, not self.finished, folder
+            plan, self.tallies, self.trials, self.seconds, rows, not self.finished, folder
         )
 
 

@@ -33,6 +33,11 @@ class Kernel(CPUDispatcher):
         return super().get_call_template(tuple(map(types.unliteral, args)), plain)
 
 
+class _PlainInPython(Kernel):
+    def __call__(self, *args: Any) -> Any:
+        return self.py_func(*args)
+
+
 def jit(
     function: Callable[..., Any], *, cache: bool, kind: type[Kernel] = Kernel, **options: Any
 ) -> Any:
@@ -46,6 +51,11 @@ def jit(
 def kernel(function: F) -> F:
     """Inlined into compiled callers, and callable from Python."""
     return cast(F, jit(function, cache=True, **HOT))
+
+
+def either_way(function: F) -> F:
+    """Inlined into compiled callers, and plain in Python, from where passing a record is slow."""
+    return cast(F, jit(function, cache=True, kind=_PlainInPython, **HOT, **NOT_FROM_PYTHON))
 
 
 def internal(function: F) -> F:
