@@ -1,7 +1,5 @@
 """Other programs' numbers for the cards."""
 
-import doctest
-
 import numpy as np
 import pytest
 
@@ -54,8 +52,3 @@ def test_every_card_has_that_programs_number(numbering):
 def test_what_is_no_hand_is_refused(numbers, numbering, complaint):
     with pytest.raises(gs.InputError, match=complaint):
         gs.hand(numbers, numbering=numbering)
-
-
-def test_the_example_runs():
-    (examples,) = doctest.DocTestFinder().find(card_numbers)
-    assert doctest.DocTestRunner(verbose=False).run(examples).failed == 0

@@ -24,6 +24,7 @@ CHECKSUMS = {
     1: {
         "expert": "97c90fa53590",
         "search:effort=8": "c3747c3c82d3",
+        "learner": "2d16a04828ab",
         "gin": "90c63f839ca5",
         "oklahoma": "02654dade8b0",
         "oklahoma-basic": "08665f3a1c34",
@@ -49,7 +50,7 @@ def test_seeded_runs_are_pinned(preset):
     assert checksum(pinned_run(preset)) == CHECKSUMS[BEHAVIOUR_VERSION][preset]
 
 
-@pytest.mark.parametrize("name", ["expert", "search:effort=8"])
+@pytest.mark.parametrize("name", ["expert", "search:effort=8", "learner"])
 def test_the_learned_players_are_pinned(name):
     run = gs.simulate([name, "simple"], "oklahoma", games=4, seed=1)
     assert checksum(run) == CHECKSUMS[BEHAVIOUR_VERSION][name]

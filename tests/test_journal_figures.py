@@ -129,8 +129,11 @@ def test_a_difference_names_its_baseline(grid):
 
     assert said(grid) == "Difference from knock limit = 5, greedy's knock = 10"
     assert said(grid[grid["knock_limit"] > 0]).endswith("knock limit = 5, player 0's knock = 10")
+    without = grid[grid["knock_limit"] != 5]
+    assert said(without).endswith("knock limit = 5, player 0's knock = 10")
+    without.attrs = {}  # as from a CSV
     with pytest.warns(gs.InputWarning, match="lacks its baseline"):
-        said(grid[grid["knock_limit"] != 5])
+        said(without)
 
 
 def test_players_go_by_their_strategies_names():

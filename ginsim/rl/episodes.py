@@ -10,9 +10,9 @@ from ginsim.core.compiler.jit import batch, internal, outlined
 from ginsim.core.compiler.prefetch import prefetch
 from ginsim.engine.game import begin_round, close_round, deal_first_round, total_of
 from ginsim.engine.observing import let_observe
-from ginsim.engine.state import FAILED, MAX_PLAYERS, NOBODY, PARTNERS, TABLE, TAKE, Array, Record
+from ginsim.engine.state import FAILED, MAX_PLAYERS, NOBODY, PARTNERS, TAKE, Array, Record
 from ginsim.engine.steps import apply, is_asking, question
-from ginsim.engine.table import mover_of, seat_at, table_at
+from ginsim.engine.table import OFFSETS, mover_of, seat_at, table_at
 from ginsim.engine.view_type import view_of
 from ginsim.rl.views import ROW, answer_of, show
 
@@ -23,8 +23,7 @@ EPISODE = np.dtype(
     + [("owed", np.float64, MAX_PLAYERS)]
 )
 _BLANK, _ROW_BYTES = np.zeros(1, ROW), ROW.itemsize
-_OFFSETS = {name: field[1] for name, field in (TABLE.fields or {}).items()}
-_PLAY_BYTES, _LOG_AT = _OFFSETS["notebooks"], _OFFSETS["log"]
+_PLAY_BYTES, _LOG_AT = OFFSETS["notebooks"], OFFSETS["log"]
 
 
 @internal
