@@ -25,6 +25,7 @@ CHECKSUMS = {
         "expert": "97c90fa53590",
         "search:effort=8": "c3747c3c82d3",
         "learner": "2d16a04828ab",
+        "reckoner": "c47c093f9c5c",
         "gin": "90c63f839ca5",
         "oklahoma": "02654dade8b0",
         "oklahoma-basic": "08665f3a1c34",
@@ -50,7 +51,7 @@ def test_seeded_runs_are_pinned(preset):
     assert checksum(pinned_run(preset)) == CHECKSUMS[BEHAVIOUR_VERSION][preset]
 
 
-@pytest.mark.parametrize("name", ["expert", "search:effort=8", "learner"])
+@pytest.mark.parametrize("name", ["expert", "search:effort=8", "learner", "reckoner"])
 def test_the_learned_players_are_pinned(name):
     run = gs.simulate([name, "simple"], "oklahoma", games=4, seed=1)
     assert checksum(run) == CHECKSUMS[BEHAVIOUR_VERSION][name]

@@ -110,6 +110,26 @@ def test_tactician_knocks_by_turn_limit_and_score(changes, most):
     assert knocks == list(range(most + 1))
 
 
+@pytest.mark.parametrize(
+    ("loose", "known", "seen", "limit", "last_turn"),
+    [
+        ("AH 4D", "", "", 10, 15),  # 5 of deadwood, and no draw gives gin
+        ("AH 4D", "JD QD", "", 10, 9),
+        ("AH 4D", "", "", 5, 18),
+        ("2H 2D", "", "", 8, 10),  # the other twos give gin
+        ("2H 2D", "2C", "2S", 8, 13),
+        ("9S 3D", "", "", 10, 1),  # a single card, and 4S or TS gives gin
+    ],
+)
+def test_reckoner_knocks_by_its_sum(loose, known, seen, limit, last_turn):
+    hand, known = gs.hand(f"5S 6S 7S 8S KS KH KD KC {loose}"), gs.hand(known)
+    facts = {"hand": hand, "deadwood": gs.deadwood(hand), "known": known, "knock_limit": limit}
+    facts |= {"wall": 2, "unseen": gs.DECK & ~(hand | known | gs.hand(seen))}
+    knock = gs.strategy("reckoner").knock
+    knocks = [n for n in range(30) if knock(types.SimpleNamespace(turn=n, **facts))]
+    assert knocks == list(range(last_turn))
+
+
 def discarding(hand, barred=0, limit=10):
     """Just the members that the two imitations read, for a hand that has drawn."""
     after = {card: gs.deadwood(hand ^ card) for card in gs.each(hand ^ barred)}
