@@ -34,6 +34,8 @@ from ginsim.strategies.lookahead.rollouts import UNORDERED
 _WORLDS_A_BATCH = 200
 _FEWEST_BATCHES = 10
 
+Options = dict[str, tuple[int, int]]
+
 
 @dataclass(frozen=True)
 class Move:
@@ -177,7 +179,7 @@ def advise(
                 stack = [notation.card(upcard, "upcard")]
             hand = _position(notation.hand(hand), stack, known, taken, upcard, discards, ruled)
         hand = _view_of(hand, ruled, scores, seed)
-    return _rank(hand, count, seed, threads)
+    return rank(hand, options_of(hand), count, seed, threads)
 
 
 def _as_text(cards: Cards | None, ordered: str = "") -> str:
@@ -232,7 +234,7 @@ def _view_of(
     return first_view(cell)
 
 
-def _options(view: View) -> dict[str, tuple[int, int]]:
+def options_of(view: View) -> Options:
     """Each move's answer to the question, and for a discard whether to knock with it."""
     phase = table_of(view).phase
     if phase in (OFFERED, DRAWING):
@@ -248,8 +250,8 @@ def _options(view: View) -> dict[str, tuple[int, int]]:
     }
 
 
-def _rank(view: View, samples: int, seed: int, threads: int) -> Advice:
-    options = _options(view)
+def rank(view: View, options: Options, samples: int, seed: int, threads: int) -> Advice:
+    """Of equal options, the one given first comes first."""
     answers, weights = np.array(list(options.values())), learned_weights()
     batches = max(samples // _WORLDS_A_BATCH, _FEWEST_BATCHES)
     worlds, address = -(-samples // batches), address_of_weights(weights)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ginsim.engine.game import close_round, total_of
-from ginsim.engine.state import NOBODY
+from ginsim.engine.state import NOBODY, Record
 from ginsim.engine.table import new_table
 from ginsim.inputs import notation, values
 from ginsim.inputs.errors import InputError, quoted
@@ -62,11 +62,11 @@ def _check_seats(order: list[int], dealer: int, rules: Rules) -> None:
         raise InputError(f"it has order {quoted(order)}, but player {quoted(dealer)} deals")
 
 
-def check_game(line: Line, rounds: Sequence[Line], rules: Rules, header: Line) -> None:
-    """Has the engine add up all the rounds of a game again."""
+def add_up(game: int, rounds: Sequence[Line], rules: Rules, header: Line) -> Record:
+    """A table on which the engine has booked a game's rounds, from its first."""
     players, table = range(rules.player_count), new_table(rules)
     begun = header.get("scores") or [0] * len(players)
-    shift = line["game"] % 2 if header.get("mirrored") else 0  # a score goes with its seat
+    shift = game % 2 if header.get("mirrored") else 0  # a score goes with its seat
     scores = table.seats["score"][: len(players)]
     scores[:] = [values.whole("a score", begun[p - shift], 0, rules.target) for p in players]
     table.plays_games = True
@@ -75,9 +75,15 @@ def check_game(line: Line, rounds: Sequence[Line], rules: Rules, header: Line) -
         points = 0 if winner == NOBODY else each["points"][winner]
         table.winner, table.points = winner, values.whole("points", points, 0, 10**9)
         close_round(table)
+    return table
+
+
+def check_game(line: Line, rounds: Sequence[Line], rules: Rules, header: Line) -> None:
+    """Has the engine add up all the rounds of a game again."""
+    players, table = range(rules.player_count), add_up(line["game"], rounds, rules, header)
     right = {
         "game": rounds[-1]["game"],
-        "scores": scores.tolist(),
+        "scores": table.seats["score"][: len(players)].tolist(),
         "winner": player_or_none(int(table.winner)),
         "totals": [total_of(table, player) for player in players],
     }

@@ -1,5 +1,6 @@
 """Finding one round in a history file, however the file has been saved, and checking it."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -25,21 +26,36 @@ _GAME_NUMBER = re.compile(r'"game"\s*:\s*(null|\d{1,18})')
 _AGAIN = "write it again with --history"
 
 
-def find_round(path: Path, number: int) -> tuple[Rules, Line, list[Line]]:
-    """The rules, the header, and the round's lines, with the game's line if it ended one."""
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[tuple[Rules, Line, Iterator[tuple[int, str]]]]:
+    """The rules, the header, and the other lines with their numbers."""
     try:
         with path.open("rb") as file:
             encoding = encoding_of(file.read(_SAMPLE), path, "history file")
         with path.open(encoding=encoding, errors="replace") as text:
             every = enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1)
             lines = ((at, line) for at, raw in every if (line := raw.strip().lstrip("\ufeff")))
-            rules, header = _read_header(path, next(lines, (1, ""))[1])
-            tables, game = 2 if rules.seating == "partners" else 1, _Game()
-            found = _scan(path, game.following(lines), number, tables)
+            yield *_read_header(path, next(lines, (1, ""))[1]), lines
     except UnicodeError:
         raise InputError(f"{path} is not text, so it is not a history file: {_AGAIN}") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+
+
+def list_rounds(path: Path) -> Iterator[tuple[int, int | None]]:
+    """The round's number and the game's, of each round's line. Nothing is checked."""
+    with _opened(path) as (_, _, lines):
+        for _, text in lines:
+            if number := _ROUND_NUMBER.search(text):
+                game = _GAME_NUMBER.search(text)
+                yield int(number[1]), int(game[1]) if game and game[1] != "null" else None
+
+
+def find_round(path: Path, number: int) -> tuple[Rules, Line, list[Line]]:
+    """The rules, the header, and the round's lines, with the game's line if it ended one."""
+    with _opened(path) as (rules, header, lines):
+        tables, game = 2 if rules.seating == "partners" else 1, _Game()
+        found = _scan(path, game.following(lines), number, tables)
     try:
         with reading_line():
             _check(found, game, rules, header)

@@ -28,25 +28,33 @@ class Retracing:
         # A position may begin partway through the first offer, so its passes prove nothing.
         self._begin = next((n for n, m in enumerate(self._moves) if start and m[1] != "pass"), 0)
         self._all_passed = False
+        self.place = self._begin  # in the line's moves, of the one being followed
         mover = self._order.index(self._moves[self._begin][0]) if start else 0
         self.table = _laid_out(line, rules, start, mover)
+
+    @property
+    def mover(self) -> int:
+        """The player whose move it is."""
+        return self._order[0 if self._all_passed else self.table.mover]
 
     def answers(self) -> Iterator[int]:
         """Each answer that a player gave, while the table is still asking for it."""
         for number, move in enumerate(self._moves[self._begin :], self._begin + 1):
+            self.place = number - 1
             try:
-                yield from self._move(*move)
+                yield from self.move(*move)
             except InputError as error:
                 raise InputError(f"at move {number}, player {quoted(move[0])} {error}") from None
         if is_asking(self.table):
             raise InputError("its moves stop before the round is over")
 
-    def _move(self, player: int, action: str, card: int) -> Iterator[int]:
+    def move(self, player: int, action: str, card: int) -> Iterator[int]:
+        """As `answers`, for one move."""
         table = self.table
         if not is_asking(table):
             raise InputError("moves after the round is over")
-        if player != (mover := self._order[0 if self._all_passed else table.mover]):
-            raise InputError(f"moves in the turn of player {mover}")
+        if player != self.mover:
+            raise InputError(f"moves in the turn of player {self.mover}")
         if action == "pass":
             if table.phase != state.OFFERED or self._all_passed:
                 raise InputError("passes when the upcard is not on first offer")
