@@ -79,5 +79,7 @@ from .tools.explain import Explanation as Explanation
 from .tools.explain import explain as explain
 from .tools.replay import Replay as Replay
 from .tools.replay import replay as replay
+from .tools.review import Review as Review
+from .tools.review import review as review
 
 __version__: str

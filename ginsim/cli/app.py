@@ -15,6 +15,7 @@ from ginsim.cli import (
     reference,
     replay,
     report,
+    review,
     simulate,
     study,
     sweep,
@@ -49,6 +50,7 @@ app.command()(tune.tune)
 app.command()(check.check)
 app.command()(replay.replay)
 app.command()(play.play)
+app.command()(review.review)
 app.command()(reference.deadwood)
 app.command()(advise.advise)
 app.command()(exact.exact)

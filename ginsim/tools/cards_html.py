@@ -42,7 +42,8 @@ def _joined(pieces: Iterable[str]) -> Markup:
     return Markup(" ").join(pieces)
 
 
-def card_html(card: Cards, mark: str = "") -> Markup:
+@functools.lru_cache(maxsize=512)
+def card_html(card: int, mark: str = "") -> Markup:
     """One card. A `mark`, such as "drawn", raises it, and is read out after its name."""
     text = hand_text(notation.card(card))
     rank, suit = text[0], text[1]
@@ -91,6 +92,15 @@ def hand_html(
     if loose := hand ^ notation.together([*melds, laid_off]):
         caption = "not melded" if deadwood is None else f"deadwood {deadwood}"
         groups.append(_group("loose", caption, drawn(loose)))
+    return Markup('<div class="gs-hand">{}</div>').format(_joined(groups))
+
+
+def face_down_html(unknown: int, known: int, marks: Mapping[int, str]) -> Markup:
+    """A hand as its opponent sees it: the cards that it was seen to take, and so many backs."""
+    back = Markup('<span class="gs-card gs-back" role="img" aria-label="face down"></span>')
+    faces = [card_html(card, marks.get(card, "")) for card in notation.card_list(known)]
+    groups = [_group("known", "taken", faces)] if faces else []
+    groups += [_group("unknown", "not seen", [back] * unknown)] if unknown else []
     return Markup('<div class="gs-hand">{}</div>').format(_joined(groups))
 
 

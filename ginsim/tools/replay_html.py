@@ -1,8 +1,9 @@
 """A round's scenes for a notebook, and as one page that steps through them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 from markupsafe import Markup
@@ -15,6 +16,25 @@ from ginsim.tools.cards_html import Move, moves_html, style_sheet, styled
 from ginsim.tools.scenes import Scene
 
 _SIGNATURE = "<!doctype html><!-- A replay written by ginsim -->"
+
+
+class Remark(NamedTuple):
+    """On the move of the scene numbered `step`. Those with a `weight` are listed, by that."""
+
+    step: int
+    grade: str
+    words: str
+    brief: str  # for the lists
+    where: str
+    weight: float
+
+
+class Comments(NamedTuple):
+    """What a review adds to the page. `rounds` are named by the steps at which they begin."""
+
+    summary: str
+    rounds: Mapping[int, str]
+    remarks: Sequence[Remark]
 
 
 def for_notebook(heading: str, scenes: Sequence[Scene]) -> str:
@@ -49,7 +69,10 @@ def check_page(given: Place) -> Path:
     return path
 
 
-def write_page(path: Path, title: str, heading: str, scenes: Sequence[Scene]) -> None:
+def write_page(
+    path: Path, title: str, heading: str, scenes: Sequence[Scene], comments: Comments | None = None
+) -> None:
+    summary, rounds, remarks = comments or Comments("", {}, ())
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("ginsim.tools", "."),
         autoescape=True,
@@ -58,7 +81,15 @@ def write_page(path: Path, title: str, heading: str, scenes: Sequence[Scene]) ->
         lstrip_blocks=True,
     )
     page = templates.get_template("replay.html").render(
-        title=title, heading=heading, scenes=scenes, cards=style_sheet(), version=__version__
+        title=title,
+        heading=heading,
+        scenes=scenes,
+        summary=summary,
+        rounds=rounds,
+        remarks={step: list(some) for step, some in groupby(remarks, lambda each: each.step)},
+        worst=sorted((each for each in remarks if each.weight), key=lambda each: -each.weight),
+        cards=style_sheet(),
+        version=__version__,
     )
     with paths.replacing(path) as draft:
         draft.write_text(f"{_SIGNATURE}\n{page}\n", encoding="utf-8", errors="replace")

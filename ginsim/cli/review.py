@@ -1,0 +1,48 @@
+"""`ginsim review`."""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+import ginsim as gs
+from ginsim.cli import common
+
+
+def review(
+    source: Annotated[
+        str, Argument(metavar="FILE", help="A --history file, or a transcript that you typed.")
+    ],
+    player: Annotated[
+        str, Option(metavar="N", help="Whose moves. In ginsim play and a transcript, you are 0.")
+    ] = "0",
+    number: Annotated[
+        str | None, Option("--round", metavar="N", help="Only this round; by default all.")
+    ] = None,
+    game: Annotated[str | None, Option(metavar="N", help="Only this game of a history.")] = None,
+    rules: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="For a transcript that names no rules.")
+    ] = None,
+    settings: common.Settings = None,
+    samples: Annotated[
+        str, Option(metavar="N", help="Deals of the hidden cards, for each cost.")
+    ] = "4,000",
+    seed: common.Seed = None,
+    threads: common.Threads = None,
+    html: Annotated[
+        str | None, Option(metavar="FILE", help="Write the replay page, with each move's cost.")
+    ] = None,
+    as_json: common.Json = False,
+) -> None:
+    """Show what each move of a played game cost, in points, the worst first."""
+    ruled = common.read_rules(rules or "gin", settings) if rules is not None or settings else None
+    if html is not None:
+        from ginsim.tools.replay_html import check_page
+
+        check_page(html)
+    found = gs.review(
+        source, player, ruled, round=number, game=game, samples=samples, seed=seed, threads=threads
+    )
+    if html is not None:
+        print(f"Wrote {found.save_html(html)}", file=sys.stderr)
+    common.show(found, as_json)

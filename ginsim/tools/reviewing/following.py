@@ -1,0 +1,234 @@
+"""Following a transcript on the engine's steps."""
+
+from collections.abc import Iterator
+
+from ginsim.core.masks import DECK
+from ginsim.engine import state
+from ginsim.engine.state import Record
+from ginsim.engine.steps import is_asking
+from ginsim.inputs import notation, values
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.notation import card_list, hand_text
+from ginsim.inputs.rules import Rules
+from ginsim.sense.arranging import arrange
+from ginsim.storage.history import Line
+from ginsim.tools.history_check import add_up
+from ginsim.tools.retracing import Retracing
+from ginsim.tools.reviewing import transcript
+from ginsim.tools.reviewing.own_side import OwnSide
+from ginsim.tools.reviewing.rounds import PlayedRound, set_scores
+from ginsim.tools.reviewing.stand_ins import StandIns
+from ginsim.tools.reviewing.transcript import ME, OPPONENT, Turn, TypedRound, at_line, read_cards
+
+_WHOSE = ("your", "the opponent's")
+_WHO = ("the player", "the opponent")
+
+
+def follow(rounds: list[TypedRound], rules: Rules) -> Iterator[PlayedRound]:
+    """The score runs on through the rounds whose points can be worked out."""
+    number, begun, scored = 0, [0, 0], list[Line]()
+    for place, typed in enumerate(rounds):
+        number += 1
+        if said := typed.facts.get("round"):
+            with at_line(said.line):
+                least = number if place else 0
+                number = values.whole("this round's number", " ".join(said.words), least, 10**9)
+        if "game" in typed.facts:
+            begun, scored = [0, 0], []
+        if said := typed.facts.get("score"):
+            with at_line(said.line):
+                begun, scored = transcript.read_scores(said.words, rules.target), []
+        scores = add_up(0, scored, rules, {"scores": begun}).seats["score"][:2].tolist()
+        if max(scores) >= rules.target:  # a new game
+            begun, scored, scores = [0, 0], [], [0, 0]
+        with at_line(typed.line):
+            following = _Following(typed, rules, number, scores)
+        yield following.played
+        scored += filter(None, [following.result])
+
+
+class _Following:
+    def __init__(self, typed: TypedRound, rules: Rules, number: int, scores: list[int]) -> None:
+        self._typed, self._rules = typed, rules
+        self._order = self._turn_order()
+        self._retracing = Retracing(self._deal(), rules)
+        self._table = table = self._retracing.table
+        set_scores(table, self._order, scores, rules)
+        self._seats: list[Record] = [table.seats[self._order.index(p)] for p in (ME, OPPONENT)]
+        self._stand_ins = StandIns(table, *self._seats)
+        self._passes = 0
+        self._shown = self._shown_hand(OPPONENT)
+        self._knocked_unseen = False
+        self._side = OwnSide(table, self._seats, number)
+        self.played = PlayedRound(number, self._side.scenes)
+        self.result: Line | None = None
+        for turn in typed.turns:
+            with at_line(turn.line):
+                self._play(turn)
+        self._finish()
+
+    def _turn_order(self) -> list[int]:
+        first = self._typed.turns[0].player if self._typed.turns else ME
+        if said := self._typed.facts.get("dealer"):
+            with at_line(said.line):
+                first = 1 - transcript.read_player(said.words)
+        return [first, 1 - first]
+
+    def _fact(self, name: str, size: int, example: str) -> int:
+        if not (said := self._typed.facts.get(name)):
+            raise InputError(f"the round that begins here lacks a line such as: {name} {example}")
+        with at_line(said.line):
+            cards = notation.together(read_cards(said.words))
+            if cards.bit_count() != size:
+                raise InputError(f"{name} has {cards.bit_count()} cards, where it takes {size}")
+        return cards
+
+    def _deal(self) -> Line:
+        size = self._rules.cards_in_hand
+        mine, upcard = self._fact("hand", size, "AS 2S 3S ..."), self._fact("up", 1, "6H")
+        with at_line(self._typed.facts["up"].line):
+            if upcard & mine:
+                raise InputError(f"the upcard, {hand_text(upcard)}, is in your hand too")
+        theirs = sum(card_list(DECK ^ mine ^ upcard)[:size])
+        return {"order": self._order, "hands": [mine, theirs], "upcard": upcard, "moves": []}
+
+    def _shown_hand(self, player: int) -> int:
+        if not (said := self._typed.shown.get(player)):
+            return 0
+        last = self._typed.turns[-1] if self._typed.turns else None
+        big_gin = last is not None and last.player == player and last.ending == "biggin"
+        size = self._rules.cards_in_hand + big_gin
+        with at_line(said.line):
+            hand = notation.together(read_cards(said.words))
+            if hand.bit_count() != size:
+                raise InputError(
+                    f"{hand.bit_count()} cards are shown, not {size}: give the whole hand, with "
+                    "its melds and lay-offs, or leave the line out"
+                )
+        return hand
+
+    def _play(self, turn: Turn) -> None:
+        if self._knocked_unseen or not is_asking(self._table):
+            raise InputError("the round is over before this move: begin the next with hand")
+        source, got, thrown = self._read_turn(turn)
+        self._pass_unsaid(turn, source)
+        if turn.player != (mover := self._retracing.mover):
+            raise InputError(f"it is {_WHOSE[mover]} turn: is a line missing before this one?")
+        if source != "draw" and got not in (0, top := int(self._table.top)):
+            raise InputError(f"{hand_text(top)} is on top of the pile, not {hand_text(got)}")
+        if source == "pass":
+            if not self._rules.first_offer:
+                raise InputError(
+                    f"the rules {self._rules} have no first offer to pass: name those that were "
+                    "played, as in: rules standard"
+                )
+            self._move(turn.player, "pass", 0, turn.line)
+            return
+        self._check_complete(turn, source, got, thrown)
+        if turn.player == ME:
+            self._my_turn(turn, source, got, thrown)
+        else:
+            self._their_turn(turn, source, thrown)
+
+    def _read_turn(self, turn: Turn) -> tuple[str, int, int]:
+        """Whether it passes, draws or takes, the card got, and the discard. Unnamed cards are 0."""
+        cards, top, source = turn.cards, int(self._table.top), turn.source
+        if "pass" in turn.verbs:
+            return "pass", sum(cards), 0
+        got, thrown = [0, 0, *cards][-2:]
+        if len(cards) == 1 and not turn.names_discard:
+            drawn_by_me = turn.player == ME and source != "take"
+            if thrown == top or drawn_by_me or turn.ending == "biggin":
+                got, thrown = thrown, 0
+        return source or ("take" if got == top else "draw"), got, thrown
+
+    def _pass_unsaid(self, turn: Turn, source: str) -> None:
+        """Nobody draws until both have passed the first offer, and the dealer is asked second."""
+        needed = {"draw": 2, "take": self._order.index(turn.player), "pass": 0}[source]
+        while self._table.phase == state.OFFERED and self._passes < needed:
+            self._move(self._retracing.mover, "pass", 0, turn.line)
+
+    def _check_complete(self, turn: Turn, source: str, got: int, thrown: int) -> None:
+        if source == "draw" and turn.player == ME and not got:
+            raise InputError("name the card that you got, then the discard, as in: me 3D KH")
+        if source == "draw" and turn.player == OPPONENT and got:
+            raise InputError(
+                f"the opponent cannot be seen to draw {hand_text(got)}: name only the discard, or "
+                f"write take for the top of the pile, which is {hand_text(int(self._table.top))}"
+            )
+        if turn.ending == "biggin":
+            if self._rules.big_gin_bonus == "off":
+                raise InputError(f"the rules {self._rules} have no big gin: set big_gin_bonus")
+            if thrown:
+                raise InputError("big gin has no discard: leave it out, or write gin")
+        elif not thrown and not (turn.ending and turn.player == OPPONENT):
+            raise InputError("this turn has no discard: name the card got, and then the discard")
+
+    def _my_turn(self, turn: Turn, source: str, got: int, thrown: int) -> None:
+        if source == "draw":
+            self._stand_ins.put_in_stock(got)
+        self._move(ME, source, got or int(self._table.top), turn.line)
+        if turn is self._typed.turns[-1] and self._shown:
+            with at_line(self._typed.shown[OPPONENT].line):
+                self._stand_ins.give(self._shown)
+        with at_line(turn.last_line):
+            if thrown & ~(hand := int(self._seats[ME]["hand"])):
+                raise InputError(f"you discard {hand_text(thrown)}, but you hold {arrange(hand)}")
+            self._end_turn(turn, thrown)
+
+    def _their_turn(self, turn: Turn, source: str, thrown: int) -> None:
+        shown = self._shown if turn is self._typed.turns[-1] else 0
+        taken = int(self._table.top) if source == "take" else 0
+        with at_line(turn.last_line):
+            got = self._stand_ins.before_turn(thrown, taken)
+        if shown:
+            with at_line(self._typed.shown[OPPONENT].line):
+                if shown & thrown:
+                    raise InputError(f"{hand_text(thrown)} is shown, but it was the last discard")
+                got = self._stand_ins.before_turn(shown | thrown, taken)
+        self._move(OPPONENT, source, got, turn.line)
+        with at_line(turn.last_line):
+            if turn.ending and not shown and not thrown & ~self._table.allowed:
+                self._knocked_unseen = True  # stand-ins can neither knock nor be scored
+                self._side.add_unseen_knock(thrown, big_gin=turn.ending == "biggin")
+            else:
+                face_down = 0 if thrown else int(self._seats[OPPONENT]["hand"]) & ~shown
+                self._end_turn(turn, thrown or face_down, seen=not face_down)
+
+    def _end_turn(self, turn: Turn, thrown: int, seen: bool = True) -> None:
+        action = "knock" if turn.ending else "discard"
+        self._move(turn.player, action, thrown, turn.last_line, seen)
+        if turn.ending == "gin" and (deadwood := self._seats[turn.player]["deadwood"]):
+            raise InputError(f"that is no gin, since it leaves deadwood {deadwood}: write knock")
+
+    def _move(self, player: int, action: str, card: int, line: int, seen: bool = True) -> None:
+        stock = int(self._table.stock)
+        try:
+            for answer in self._retracing.move(player, action, card):
+                if player == ME:
+                    self.played.note(self._table, answer, len(self._side.scenes), line)
+        except InputError as error:
+            raise InputError(f"{_WHO[player]} {error}") from None
+        self._passes += action == "pass"
+        if reshuffled := bool(self._table.stock & ~stock):
+            self._stand_ins.note_reshuffle()
+        hidden = not seen or (player == OPPONENT and action == "draw")
+        self._side.add(player, action, None if hidden else card, reshuffled)
+
+    def _finish(self) -> None:
+        table, seats = self._table, self._seats
+        over = self._knocked_unseen or not is_asking(table)
+        if self._typed.shown and not over:
+            with at_line(min(said.line for said in self._typed.shown.values())):
+                raise InputError("a hand is shown, but nobody has knocked: add knock to that turn")
+        if self._shown_hand(ME) not in (0, mine := int(seats[ME]["hand"])):
+            with at_line(self._typed.shown[ME].line):
+                raise InputError(f"by the moves, you end with {arrange(mine)}")
+        if not is_asking(table) and (self._shown or table.knocker == state.NOBODY):
+            winner = None if table.winner == state.NOBODY else self._order[table.winner]
+            self.result = {
+                "outcome": state.OUTCOMES[table.outcome],
+                "winner": winner,
+                "points": [int(table.points) * (player == winner) for player in (ME, OPPONENT)],
+            }
+        self._side.end(self.result, over, shown=bool(self._shown))

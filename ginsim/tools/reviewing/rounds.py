@@ -1,0 +1,126 @@
+"""What there is to review: one player's decisions, each with the table as it then stood."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+
+from ginsim.engine import state
+from ginsim.engine.state import Record
+from ginsim.engine.table import Tables
+from ginsim.engine.view import View
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.position import Position
+from ginsim.inputs.rules import Rules
+from ginsim.storage.history import Line
+from ginsim.tools.history_check import add_up
+from ginsim.tools.history_reader import find_round, list_rounds
+from ginsim.tools.narration import reading_line
+from ginsim.tools.retracing import Retracing
+from ginsim.tools.scenes import Scene, scenes
+
+MOST_ROUNDS = 100
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A discard and the knock that may follow it are one decision."""
+
+    table: Record  # a copy, waiting for the answer
+    answer: int
+    step: int  # the scene that shows it
+    line: int | None  # in a transcript
+    knocks: bool = False
+
+    @property
+    def view(self) -> View:
+        return View(self.table, self.table.seats[self.table["mover"]])
+
+
+@dataclass
+class PlayedRound:
+    number: int
+    scenes: list[Scene]
+    decisions: list[Decision] = field(default_factory=list)
+
+    def note(self, table: Record, answer: int, step: int, line: int | None = None) -> None:
+        """The player's answer to what the table is asking."""
+        if table.phase == state.KNOCKING:
+            self.decisions[-1] = dataclasses.replace(self.decisions[-1], knocks=bool(answer))
+        else:
+            self.decisions.append(Decision(Tables(table)[0], answer, step, line))
+
+
+def set_scores(table: Record, order: Sequence[int], scores: Sequence[int], rules: Rules) -> None:
+    """On a retraced table. A dealer who sits out is still a rival, and gets a spare seat."""
+    out = [player for player in range(len(scores)) if player not in order]
+    players = [*order, *out] if rules.seating == "dealer-out" else order
+    table.seats["score"][: len(players)] = [scores[player] for player in players]
+
+
+def choose_rounds(path: Path, number: int | None, game: int | None) -> tuple[list[int], list[int]]:
+    """The rounds of a history that are asked for, and the earlier ones of the same game."""
+    chosen, earlier, going = list[int](), list[int](), None
+    for (each, of_game), _ in groupby(list_rounds(path)):  # partners have two lines a round
+        if not chosen and (of_game is None or of_game != going):
+            earlier, going = [], of_game
+        if number in (None, each) and game in (None, of_game):
+            chosen.append(each)
+        elif chosen:
+            break
+        else:
+            earlier.append(each)
+        if len(chosen) > MOST_ROUNDS:
+            raise InputError(
+                f"that is over {MOST_ROUNDS} rounds of {path}, too many for one review: choose "
+                "with --game or --round"
+            )
+    if not chosen and game is not None:
+        raise InputError(
+            f"{path} has no game {game}: games count from 0, and loose rounds have none"
+        )
+    return (chosen, earlier) if chosen else ([number or 0], [])  # its reader says what is wrong
+
+
+def from_history(
+    path: Path, player: int, number: int | None, game: int | None
+) -> tuple[Rules, Line, list[PlayedRound]]:
+    """The rules, the header, and the chosen rounds in which the player had cards."""
+    chosen, earlier = choose_rounds(path, number, game)
+    played, before = list[PlayedRound](), list[Line]()
+    for each in [*earlier, *chosen]:
+        rules, header, found = find_round(path, each)
+        lines = [line for line in found if line["type"] == "round"]
+        of_game = lines[0].get("game")
+        if of_game is None or (before and before[-1]["game"] != of_game):
+            before = []
+        if each in chosen:
+            with reading_line():
+                played += _retraced(lines, before, player, rules, header)
+        before += lines
+    return rules, header, played
+
+
+def _retraced(
+    lines: list[Line], before: list[Line], player: int, rules: Rules, header: Line
+) -> Iterator[PlayedRound]:
+    """`before` are the game's earlier rounds."""
+    start = Position(**header["start"]) if header.get("start") and not before else None
+    start = None if start and start.is_a_deal else start
+    for line in lines:
+        if player not in line["order"]:
+            continue
+        # A loose round is a game of one deal.
+        number = line["round"] if line.get("game") is None else line["game"]
+        scores = add_up(number, before, rules, header).seats["score"][: rules.player_count].tolist()
+        drawn = scenes([line], header["strategies"], rules, header.get("start"), {})
+        played = PlayedRound(line["round"], [scene._replace(table=None) for scene in drawn])
+        retracing = Retracing(line, rules, start)
+        set_scores(retracing.table, line["order"], scores, rules)
+        for count, answer in enumerate(retracing.answers()):
+            # A position may have settled its first draw.
+            settled = start and not count and (start.drawn or line["moves"][0][1] == "pass")
+            if retracing.mover == player and not settled:
+                played.note(retracing.table, answer, 1 + retracing.place)
+        yield played
