@@ -18,6 +18,7 @@ from .experiments.tournament import Tournament as Tournament
 from .experiments.tournament import tournament as tournament
 from .experiments.tuning.result import Tuning as Tuning
 from .experiments.tuning.search import tune as tune
+from .guests.views import Views as Views
 from .inputs.errors import InputError as InputError
 from .inputs.errors import InputWarning as InputWarning
 from .inputs.errors import Interrupted as Interrupted
@@ -30,7 +31,6 @@ from .inputs.rules import Rules as Rules
 from .plots.report import report as report
 from .results.statistics import Estimate as Estimate
 from .rl.env import Env as Env
-from .rl.views import Views as Views
 from .sense.arranging import Arrangement as Arrangement
 from .sense.arranging import Settlement as Settlement
 from .sense.arranging import arrange as arrange

@@ -12,8 +12,8 @@ import ginsim as gs
 from ginsim.engine.state import MAX_PLAYERS
 from ginsim.engine.table import copy_table
 from ginsim.engine.view import View
+from ginsim.guests.views import FIELDS
 from ginsim.rl import Env, Views
-from ginsim.rl.views import FIELDS
 
 
 def take(view):

@@ -17,7 +17,7 @@ LAYERS = [
     ["sense", "authoring"],
     ["strategies"],
     ["results"],
-    ["storage"],
+    ["storage", "guests"],
     ["running"],
     ["experiments", "training"],
     ["tools", "rl"],

@@ -22,6 +22,16 @@ class Fault(Exception):
     """A decision raised or answered illegally. The text says how and where, if that is known."""
 
 
+class GuestFault(Exception):
+    """That of a policy, an agent or a program, in full."""
+
+    def __init__(self, player: int, text: str, place: int | None = None, after: str = "") -> None:
+        super().__init__(text)
+        self.player = player
+        self.place = place  # among a policy's views, if one is at fault
+        self.after = after  # to end the message with
+
+
 def ask_python(strategy: Strategy, question: int, view: View, find_line: bool = False) -> int:
     """The answer, checked. With `find_line`, which is slow, an illegal one gets its own line."""
     function = getattr(strategy, ROLES[question])

@@ -149,6 +149,8 @@ class Identity:
             return self._all("set", held) + ",".join(sorted(map(self._text, value)))
         if kind in (np.ndarray, np.memmap, np.recarray) or isinstance(value, np.generic):
             return kind.__name__ + self._array(np.asarray(value))
+        if isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):
+            return self._tensor(value)
         if kind is types.CodeType:
             return self._code(value)
         if kind is types.FunctionType:
@@ -174,6 +176,13 @@ class Identity:
             exact = array.dtype.hasobject
             return self._all(start, [each if exact else repr(each) for each in array.flat])
         return start + hashlib.sha256(array.ravel().view(np.uint8).data).hexdigest()
+
+    def _tensor(self, tensor: Any) -> str:
+        """PyTorch's own pickle holds an address, which differs between processes."""
+        flat = tensor.detach().cpu().contiguous().reshape(-1)
+        octets = flat.view(sys.modules["torch"].uint8).numpy()
+        start = f"{tensor.dtype}{tuple(tensor.shape)}{tensor.device.type}"
+        return self._all(start, (type(tensor), octets, vars(tensor)))
 
     def _code(self, code: types.CodeType) -> str:
         arguments = (code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount)

@@ -1,5 +1,6 @@
 """A strategy's parameters: checking them, writing them as text, and packing them for kernels."""
 
+import inspect
 import json
 import numbers
 import os
@@ -11,14 +12,36 @@ import numba
 import numpy as np
 
 from ginsim.authoring.translation import digest_of
-from ginsim.engine.state import Array
+from ginsim.engine.state import DECISIONS, Array
 from ginsim.inputs import values
-from ginsim.inputs.errors import InputError, quoted
+from ginsim.inputs.errors import InputError, StrategyError, quoted
 
 Parameter = bool | int | float | Array
 
 _LONGEST_LISTED = 64
 _LINE = 64  # bytes
+
+# By a function's role, the arguments that come before its parameters.
+LEADING: dict[str, tuple[str, ...]] = dict.fromkeys(DECISIONS, ("view",))
+LEADING |= {"observe": ("view", "end"), "policy": ("views",), "agent": (), "command": ()}
+
+
+def defaults_of(function: Any, role: str, whose: str) -> dict[str, Parameter]:
+    leading, start = LEADING[role], f"{whose}: {role}"
+    if not inspect.isfunction(function):
+        example = f"def {role}({', '.join(leading)}): ..."
+        raise StrategyError(f"{start} must be a function, as in `{example}`")
+    start += f" at {function.__code__.co_filename}:{function.__code__.co_firstlineno}"
+    arguments = list(inspect.signature(function, follow_wrapped=False).parameters.values())
+    starred = any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in arguments)
+    named = arguments[len(leading) :]
+    if len(arguments) < len(leading) or starred or any(p.default is p.empty for p in named):
+        first = f"the {' and the '.join(leading)}, and then " if leading else ""
+        raise StrategyError(f"{start} must take {first}only named parameters with defaults")
+    try:
+        return {each.name: from_default(each.name, each.default) for each in named}
+    except InputError as error:
+        raise StrategyError(f"{start}: {error}") from None
 
 
 def from_default(name: str, default: Any) -> Parameter:

@@ -1,8 +1,8 @@
-"""A strategy: three decisions, and the values of their parameters."""
+"""A strategy: three decisions or a guest, and the values of their parameters."""
 
 import copy
 import hashlib
-import inspect
+import os
 import pickle
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,15 +11,14 @@ from typing import Any, Self
 from ginsim.authoring import lookup, parameters
 from ginsim.authoring.callables import as_function
 from ginsim.authoring.counters import PLAIN_NAME
+from ginsim.authoring.guests import Command, function_of
 from ginsim.authoring.identity import Decides
 from ginsim.authoring.ownership import built_in_module, is_built_in
-from ginsim.authoring.parameters import Parameter
+from ginsim.authoring.parameters import LEADING, Parameter
 from ginsim.authoring.translation import Translation, digest_of, translate, with_defaults
 from ginsim.engine.state import DISCARD, KNOCK, MAX_COUNTERS, OBSERVE, ROLES, TAKE
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError, StrategyError, quoted
-
-_LEADING = {False: ("view",), True: ("view", "end")}  # by whether the function observes
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Decision:
 
 
 class Strategy(Decides):
-    """A way to play, from up to three plain functions of a `View`.
+    """A way to play, from up to three plain functions of a `View`, or from a whole player.
 
     Keyword defaults of the functions are the strategy's parameters, which `params` or
     `with_params` set without another compile.
@@ -53,6 +52,15 @@ class Strategy(Decides):
         Returns whether to knock. It is asked only when a knock is legal.
     observe : function, optional
         Is called as `observe(view, end)` after each round, to learn into `view.game_memory`.
+    policy : callable, optional
+        Plays alone: from the `Views` of many tables, returns an action for each, as `Env` takes.
+    command : list of str, optional
+        Plays alone: a program that speaks the protocol of docs/seating.md.
+    clock : float, optional
+        The seconds that the program has for each reply; 10 by default.
+    agent : callable, optional
+        Plays alone: makes an object, one for each seat, that is called with each of that
+        protocol's messages and returns the replies.
     base : str or Strategy
         Makes the decisions that are not given, and if it makes any, observes too.
     params : dict, optional
@@ -69,7 +77,13 @@ class Strategy(Decides):
     >>> patient = gs.Strategy("patient", knock=knock)
     >>> gs.compare(patient.with_params(patience=4), "greedy", games=500, seed=1).win_rate
     0.462 (0.44022 to 0.48388, n=500)
+    >>> hasty = gs.Strategy("hasty", policy=lambda views: views.legal.argmax(axis=1))
+    >>> gs.simulate([hasty, "greedy"], rounds=100, seed=1).size
+    100
     """
+
+    guest: str | None = None  # "policy", "agent" or "command", for one that plays alone
+    command: Command | None = None
 
     def __init__(
         self,
@@ -79,6 +93,10 @@ class Strategy(Decides):
         discard: Callable[..., Any] | None = None,
         knock: Callable[..., Any] | None = None,
         observe: Callable[..., Any] | None = None,
+        policy: Callable[..., Any] | None = None,
+        command: Sequence[str | os.PathLike[str]] | None = None,
+        clock: float | None = None,
+        agent: Callable[..., Any] | None = None,
         base: "Strategy | str" = "greedy",
         params: Mapping[str, Any] | None = None,
         compiled: bool = True,
@@ -95,44 +113,55 @@ class Strategy(Decides):
         self._params: dict[str, Parameter] = {}
         self._texts: dict[str, str] = {}
         self._bound: dict[int, tuple[Any, Any]] = {}
-        functions = (take, discard, knock)
-        parent = strategy(base) if any(each is None for each in functions) else self
-        observes = observe is not None or (parent is not self and parent.observer is not None)
-        decisions = []
-        for question, function in enumerate((*functions, observe) if observes else functions):
-            if function is None:
-                decision = parent.parts[question]
-                defaults = {name: parent._params[name] for name in decision.names}
-            else:
-                function = as_function(function, _LEADING[question == OBSERVE])
-                defaults = self._defaults_of(function, question)
-                decision = Decision(function, compiled, tuple(defaults))
-            self._adopt(defaults)
-            decisions.append(decision)
-        self.decisions: tuple[Decision, ...] = tuple(decisions[:OBSERVE])
-        self.observer: Decision | None = decisions[OBSERVE] if observes else None
+        self.decisions: tuple[Decision, ...] = ()
+        self.observer: Decision | None = None
+        guests = {"policy": policy, "command": command, "agent": agent}
+        others = {"take": take, "discard": discard, "knock": knock, "observe": observe}
+        others |= {"base": None if base == "greedy" else base}  # type: ignore[dict-item]
+        given = [role for role, each in (guests | others).items() if each is not None]
+        if clock is not None and command is None:
+            raise InputError(f"strategy {name!r}: clock is for a command: leave it out")
+        if not given or given[0] not in guests:
+            self._take_functions((take, discard, knock), observe, base, compiled)
+        elif len(given) > 1:
+            raise InputError(
+                f"strategy {name!r}: {given[0]} makes every decision, so leave out {given[1]}"
+            )
+        else:
+            self.guest = role = given[0]
+            self.command = None if command is None else Command.read(command, clock)
+            function = self.command.as_function() if self.command else guests[role]
+            self.decisions = (self._decision(function_of(function, LEADING[role]), role, False),)
         self._set(values.keyed("params", params))
         self._defaults = self._at_origin = dict(self._params)
 
-    def _defaults_of(self, function: Any, question: int) -> dict[str, Parameter]:
-        role, leading = ROLES[question], _LEADING[question == OBSERVE]
-        start = f"strategy {self.name!r}: {role}"
-        if not inspect.isfunction(function):
-            example = f"def {role}({', '.join(leading)}): ..."
-            raise StrategyError(f"{start} must be a function, as in `{example}`")
-        start += f" at {Decision(function, False, ()).place}"
-        arguments = list(inspect.signature(function, follow_wrapped=False).parameters.values())
-        starred = any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in arguments)
-        named = arguments[len(leading) :]
-        if len(arguments) < len(leading) or starred or any(p.default is p.empty for p in named):
-            raise StrategyError(
-                f"{start} must take the {' and the '.join(leading)}, and then only named "
-                "parameters with defaults"
+    def _take_functions(
+        self, functions: tuple[Any, ...], observe: Any, base: "Strategy | str", compiled: bool
+    ) -> None:
+        parent = strategy(base) if any(each is None for each in functions) else self
+        if parent.guest:
+            raise InputError(
+                f"strategy {parent.name!r} plays by its {parent.guest} alone, and cannot be a "
+                "base: choose another"
             )
-        try:
-            return {each.name: parameters.from_default(each.name, each.default) for each in named}
-        except InputError as error:
-            raise StrategyError(f"{start}: {error}") from None
+        observes = observe is not None or parent.observer is not None
+        decisions = []
+        for question, function in enumerate((*functions, observe) if observes else functions):
+            if function is None:
+                decisions.append(parent.parts[question])
+                self._adopt({name: parent._params[name] for name in decisions[-1].names})
+            else:
+                role = ROLES[question]
+                decisions.append(
+                    self._decision(as_function(function, LEADING[role]), role, compiled)
+                )
+        self.decisions = tuple(decisions[:OBSERVE])
+        self.observer = decisions[OBSERVE] if observes else None
+
+    def _decision(self, function: Any, role: str, compiled: bool) -> Decision:
+        defaults = parameters.defaults_of(function, role, f"strategy {self.name!r}")
+        self._adopt(defaults)
+        return Decision(function, compiled, tuple(defaults))
 
     def _adopt(self, defaults: Mapping[str, Parameter]) -> None:
         for name, default in defaults.items():
@@ -150,7 +179,7 @@ class Strategy(Decides):
             if isinstance(value, str) and value.endswith(".npy"):
                 self._texts[name] = value
 
-    def _function_for(self, question: int) -> Callable[..., int]:
+    def _bound_part(self, question: int) -> Callable[..., Any]:
         """With the parameters as its defaults. Made again if a notebook reloads its code."""
         decision = self.parts[question]
         code = decision.function.__code__
@@ -158,6 +187,27 @@ class Strategy(Decides):
             bound = with_defaults(decision.function, self.values_for(decision))
             self._bound[question] = code, bound
         return self._bound[question][1]
+
+    def _function_for(self, question: int) -> Callable[..., int]:
+        if self.guest:
+            raise StrategyError(
+                f"strategy {self.name!r} plays by its {self.guest} alone, and has no "
+                f"{ROLES[question]} for another to use: give it a seat of its own"
+            )
+        return self._bound_part(question)
+
+    @property
+    def policy(self) -> Callable[..., object] | None:
+        return self._bound_part(0) if self.guest == "policy" else None
+
+    @property
+    def agent(self) -> Callable[..., object] | None:
+        return self._bound_part(0) if self.guest == "agent" else None
+
+    @property
+    def listens(self) -> bool:
+        """It is told events, as an agent or a program is, and sees no view."""
+        return self.guest in ("agent", "command")
 
     @property
     def take(self) -> Callable[..., int]:
@@ -177,7 +227,7 @@ class Strategy(Decides):
 
     @property
     def parts(self) -> tuple[Decision, ...]:
-        """The three decisions, and then the observer if there is one."""
+        """The three decisions, and then the observer if there is one; or a guest's one function."""
         return (*self.decisions, self.observer) if self.observer else self.decisions
 
     @property
@@ -313,7 +363,7 @@ def fingerprint_of(strategy: Strategy, digests: Sequence[str]) -> str:
     Built-ins go by name. The behaviour version covers them, so that they survive a new Python.
     """
     pairs = (f"({name!r},{digest_of(value)})" for name, value in strategy.params.items())
-    text = f"({','.join(pairs)})"
+    text = f"({','.join(pairs)}){strategy.guest or ''}"
     for role, decision, digest in zip(ROLES, strategy.parts, digests, strict=False):
         function = decision.function
         by_name = is_built_in(function) and function.__name__ == role

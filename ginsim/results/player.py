@@ -36,6 +36,8 @@ class Player:
         translations = strategy.translations()
         identities = [each.identity for each in translations]
         doubt = next((each.doubt for each in identities if each.doubt), None)
+        if strategy.command:
+            doubt = "is a program, which may play by any file or setting"
         code = None
         if any(each.identity.keeps_state and not each.compiles for each in translations):
             code = fingerprint_of(strategy, [each.code_digest for each in identities])

@@ -3,10 +3,10 @@
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
+from ginsim.guests.views import Views
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError, quoted
 from ginsim.rl.env import Env, Opponents
-from ginsim.rl.views import Views
 
 if TYPE_CHECKING:
     from ginsim.rl.for_gymnasium import GinRummyVectorEnv

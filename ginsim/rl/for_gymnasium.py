@@ -8,9 +8,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ginsim.engine.state import Array
+from ginsim.guests.views import ACTIONS, WIDTH, Views
 from ginsim.inputs.errors import InputError
 from ginsim.rl.env import Env
-from ginsim.rl.views import ACTIONS, WIDTH, Views
 
 _ENDED = np.zeros(WIDTH, np.float32)  # what is seen of an episode that is over
 _ENDED.flags.writeable = False

@@ -7,10 +7,10 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from ginsim.engine.state import Array
+from ginsim.guests.views import ACTIONS, WIDTH, Views
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError
 from ginsim.rl.env import Env
-from ginsim.rl.views import ACTIONS, WIDTH, Views
 
 
 class GinRummyAECEnv(AECEnv):

@@ -44,13 +44,13 @@ class Cluster:
     chunk_seconds = 0.5
     chunk_rows = 1 << 20
 
-    def __init__(self, scheduler: str | None, client: Any, compiled: bool) -> None:
+    def __init__(self, scheduler: str | None, client: Any, threaded: bool) -> None:
         if scheduler is not None and client is not None:
             raise InputError("give scheduler or client, not both")
         self._exits = contextlib.ExitStack()
         self._client = self._connect(scheduler) if client is None else _checked(client)
         self._address = self._client.scheduler.address
-        self._compiled = compiled
+        self._threaded = threaded
         self._token = uuid.uuid4().hex
         self._task = _remote_task()
         self._prepared: dict[str, Any] = {}
@@ -106,6 +106,8 @@ class Cluster:
         from ginsim.running.shipping import pack
 
         packed = pack(work)
+        if work.seats_programs:
+            self._exits.callback(self._end_programs)
         with self._explained():
             # A task, where scattered data would die with the workers that held it.
             self._work = self._client.submit(bytes, packed, key=f"ginsim-work-{self._token}")
@@ -118,6 +120,15 @@ class Cluster:
                 with contextlib.suppress(TimeoutError):
                     self.answer(fetched, _POLL_SECONDS)
                     waiting.remove(fetched)
+
+    def _end_programs(self) -> None:
+        def end(token: str) -> None:  # by value, as the task is
+            from ginsim.running.shipping import end_programs
+
+            end_programs(token)
+
+        with contextlib.suppress(Exception):  # a dead scheduler has been reported already
+            self._client.run(end, self._token, on_error="ignore", callback_timeout=PATIENCE_SECONDS)
 
     def submit(self, begin: int, end: int) -> "_Pending":
         return _Pending(self, self._submit("play", begin, end))
@@ -161,7 +172,7 @@ class Cluster:
         self._checked_at = time.monotonic()
         if threads:
             self._manned_at = self._checked_at
-            self.slots = sum(threads.values()) if self._compiled else len(threads)
+            self.slots = sum(threads.values()) if self._threaded else len(threads)
         elif self._checked_at - self._manned_at > PATIENCE_SECONDS:
             self._refuse_unless_workers_are_coming()
         for address in threads.keys() - self._prepared.keys() if self._work else ():

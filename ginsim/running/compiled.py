@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ginsim.authoring import measures, parameters
-from ginsim.authoring.callbacks import Fault, ask_python
+from ginsim.authoring.callbacks import Fault, GuestFault, ask_python
 from ginsim.authoring.counters import CountingView
 from ginsim.authoring.entries import entry_for, specialised_loop
 from ginsim.core.records import address_of
@@ -20,8 +20,12 @@ from ginsim.engine.state import OBSERVE, ROLES, Array, Record, blank
 from ginsim.engine.table import OFFSETS, Tables, new_table
 from ginsim.engine.traced import play_traced
 from ginsim.engine.view import View
-from ginsim.engine.view_type import counter_key
-from ginsim.inputs.errors import StrategyError
+from ginsim.engine.view_type import counter_key, table_of
+from ginsim.guests.abreast import Abreast
+from ginsim.guests.herald import Herald, compiled_answer, record_that_pauses
+from ginsim.guests.hosting import Host
+from ginsim.guests.policies import ask_at_one_table
+from ginsim.inputs.errors import InputError, StrategyError
 from ginsim.results.batch import Batch
 from ginsim.results.cell import Cell
 
@@ -46,8 +50,11 @@ class Abandoned(Exception):
 class CompiledCell:
     """A cell with its strategies compiled. Any number of threads may play its trials at once."""
 
-    def __init__(self, cell: Cell, *, trace: bool = False, specialise: bool = False) -> None:
+    def __init__(
+        self, cell: Cell, *, trace: bool = False, specialise: bool = False, host: Host | None = None
+    ) -> None:
         self.cell = cell
+        self._host = host or Host()
         self._trace = trace
         self._rows_a_trial = float(cell.seatings * cell.tables)
         self._rows_a_trial *= 12 if cell.plays_games else 1
@@ -58,6 +65,8 @@ class CompiledCell:
             notebook["counter_keys"][: len(player.counters)] = [*map(counter_key, player.counters)]
             notebook["note_keys"][: len(player.notes)] = [*map(counter_key, player.notes)]
             notebook["notes"] = state.MISSING
+        if cell.start and any(each.listens for each in cell.strategies):
+            _require_unplayed(cell)
         self._fast: Any = None
         if all(strategy.compiled for strategy in cell.strategies) and not trace:
             self._fast = specialised_loop(cell.strategies) if specialise else fast.play_any
@@ -66,7 +75,7 @@ class CompiledCell:
     def _seat_strategies(self) -> Record:
         record = _cell_record(self.cell)
         for player, strategy in enumerate(self.cell.strategies):
-            for question, decision in enumerate(strategy.parts):
+            for question, decision in enumerate(() if strategy.guest else strategy.parts):
                 entry = given = 0
                 if decision.compiled:
                     self._packed.append(parameters.pack(strategy.values_for(decision)))
@@ -96,6 +105,8 @@ class CompiledCell:
         """Plays the trials from `begin` up to `end`."""
         cell, rows = self.cell, (end - begin) * self._rows_a_trial
         rows = min(round(1.1 * rows + 64 if cell.plays_games else rows), _ROWS_AT_ONCE)
+        if plays_abreast(cell):
+            return self._play_abreast(self._numbers(begin, end), rows, stop)
         parts = []
         for part in self.deals(begin, end, rows):
             if stop and stop.is_set():
@@ -106,14 +117,40 @@ class CompiledCell:
             self._rows_a_trial = len(batch.rounds) / (end - begin)
         return batch
 
+    def _play_abreast(self, numbers: range, rows: int, stop: threading.Event | None) -> Batch:
+        tables = Abreast(self.cell, self.record, self._table, numbers, rows, self._trace)
+        for shown in tables.questions():
+            if stop and stop.is_set():
+                raise Abandoned
+            try:
+                tables.answers = self._host.ask_policies(self.cell.strategies, shown)
+            except GuestFault as fault:
+                self._explain_guest(
+                    fault, None if fault.place is None else tables.table(fault.place)
+                )
+        if tables.failed is not None:  # played again alone, it fails with the user's own line
+            trial = int(tables.failed["trial"])
+            list(self.deals(trial, trial + 1, 64))
+            self._explain(tables.failed, Fault(), [])
+        if tables.progress["faulty"]:
+            self._explain_measure(int(tables.progress["faulty"]) - 1, tables.spare)
+        return tables.played()
+
     def deals(self, begin: int, end: int, rows: int) -> Iterator[Batch]:
-        """Plays the trials in slices of `rows` rounds that may end within a game."""
+        """Plays the trials in slices of `rows` rounds that may end within a game, at one table."""
         table = Tables(self._table)[0]
         words = _words_of(table)
         answers: dict[int, list[tuple[int, int]]] = {}  # Python's in the latest game, and whose
 
         def ask(player: int, question: int, view: View) -> int:
-            answer = ask_python(self.cell.strategies[player], question, view)
+            strategy = self.cell.strategies[player]
+            if herald and strategy.listens:
+                answer = herald.ask(player, question, view)
+            elif strategy.guest:
+                with self._host.asking:
+                    answer = ask_at_one_table(strategy, table)
+            else:
+                answer = ask_python(strategy, question, view)
             if question == OBSERVE:
                 return answer
             if (game := words[_NUMBER]) not in answers:
@@ -121,13 +158,22 @@ class CompiledCell:
             answers.setdefault(game, []).append((player, answer))
             return answer
 
+        herald = None
         try:
-            yield from self._slices(table, self._numbers(begin, end), rows, ask)
+            with self._host.listeners(self.cell.strategies if begin < end else ()) as listeners:
+                herald = Herald(self.cell, table, listeners) if listeners else None
+                yield from self._slices(table, self._numbers(begin, end), rows, ask, herald)
         except Fault as fault:
             self._explain(table, fault, answers.get(table["number"], []))
+        except GuestFault as fault:
+            self._explain_guest(fault, table if table["seated"] else None)
 
-    def _slices(self, table: Record, numbers: range, rows: int, ask: Ask) -> Iterator[Batch]:
+    def _slices(
+        self, table: Record, numbers: range, rows: int, ask: Ask, herald: Herald | None = None
+    ) -> Iterator[Batch]:
         cell = self.cell
+        record = record_that_pauses(self.record) if herald else self.record
+        own_at, entries = address_of(self.record), self.record["entries"].tolist()
         views = [] if self._fast else [CountingView(table, seat) for seat in table.seats]
         words = _words_of(table)
         spare = Tables(self._table) if cell.measures else None
@@ -139,18 +185,28 @@ class CompiledCell:
             if self._fast:
                 self._fast(table, self.record, progress, *arrays)
             else:
-                at = address_of(table), address_of(self.record), address_of(progress)
+                at = address_of(table), address_of(record), address_of(progress)
                 play_on = functools.partial(play_traced, at, *arrays, room.turns, room.showdowns)
                 play_on(0)
             while (phase := words[_PHASE]) != state.UNDEALT:
                 if phase == state.FAILED:
                     raise Fault
+                if herald:
+                    herald.look()
                 if phase == state.OVER:
                     self._observe_in_python(table, views, ask)
+                    ended = progress["games"]
                     play_on(0)
+                    if herald:
+                        herald.close_round(room.games[ended : progress["games"]])
                     continue
-                player = words[_MOVER]
-                play_on(ask(player, steps.QUESTIONS.item(phase), views[player]))
+                player, question = words[_MOVER], steps.QUESTIONS.item(phase)
+                if entries[player][question]:  # and so the engine paused only for the herald
+                    play_on(compiled_answer(at[0], own_at))
+                else:
+                    play_on(ask(player, question, views[player]))
+            if herald:
+                herald.flush()
             if spare and progress["faulty"]:
                 self._explain_measure(int(progress["faulty"]) - 1, spare[0])
             yield room.filled(progress)
@@ -168,6 +224,13 @@ class CompiledCell:
         name, function = self.cell.measures[place].name, self.cell.functions[place]
         fault = measures.fault_of(function, End(table))
         raise StrategyError(f"measure {name!r} {fault}. {self._when(table)}")
+
+    def _explain_guest(self, fault: GuestFault, table: Record | None) -> NoReturn:
+        label = self.cell.labels[fault.player]
+        when = "" if table is None else f". {self._when(table)}"
+        raise StrategyError(
+            f"strategy {label!r} (player {fault.player}): {fault}{when}{fault.after}"
+        ) from fault.__cause__
 
     def _when(self, table: Record) -> str:
         cell = self.cell
@@ -215,6 +278,22 @@ class CompiledCell:
         except Fault as fault:
             return fault
         return None
+
+
+def plays_abreast(cell: Cell) -> bool:
+    """Other Python may count on seeing one round after another, and then a policy does too."""
+    return {each.guest for each in cell.strategies if not each.compiled} == {"policy"}
+
+
+def _require_unplayed(cell: Cell) -> None:
+    view = first_view(cell)
+    table, start = table_of(view), _cell_record(cell).start
+    is_dealt = view.pile == view.upcard and not (start.drawn and view.top)
+    if not is_dealt or table.turns or table.passes or start.known.any() or start.passed.any():
+        raise InputError(
+            "a program or an agent must hear a round from its deal: start from a position in "
+            "which nobody has moved"
+        )
 
 
 def _cell_record(cell: Cell) -> Record:

@@ -186,9 +186,9 @@ def _hire(
 ) -> Workers:
     """Threads or a cluster, with the work compiled. `trials` are sure to be played."""
     scheduler, client = options.get("scheduler"), options.get("client")
-    cluster, slots = None, threads if work.compiled else 1
+    cluster, slots = None, threads if work.threaded else 1
     if scheduler is not None or client is not None:
-        cluster = Cluster(scheduler, client, work.compiled)
+        cluster = Cluster(scheduler, client, work.threaded)
         stack.callback(cluster.close)
         cluster.wait_for_workers()
         slots = cluster.slots

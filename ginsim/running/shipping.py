@@ -8,6 +8,7 @@ import cloudpickle as cloudpickle  # whose list of modules `pack` leaves as it w
 
 from ginsim.authoring import pickling
 from ginsim.authoring.translation import translate, translating_once
+from ginsim.guests.hosting import Host
 from ginsim.inputs.errors import InputError
 from ginsim.results.plan import Chunk
 from ginsim.running.work import Work
@@ -16,6 +17,7 @@ _ELSEWHERE = "give it only what can be pickled, and install on the workers what 
 _unpacking = threading.Lock()
 _unpacked: dict[str, Callable[[int, int], Chunk]] = {}
 _MOST_UNPACKED = 8
+_hosts: dict[str, Host] = {}  # of the runs that seat programs
 
 
 def pack(work: Work) -> bytes:
@@ -30,21 +32,28 @@ def pack(work: Work) -> bytes:
 def player_for(token: str, packed: bytes) -> Callable[[int, int], Chunk]:
     """On a worker: what plays the chunks, unpacked and compiled once for all its threads."""
     with _unpacking:
-        player = _unpacked.pop(token, None) or _unpack(packed)
+        player = _unpacked.pop(token, None) or _unpack(token, packed)
         _unpacked[token] = player
         if len(_unpacked) > _MOST_UNPACKED:
             del _unpacked[next(iter(_unpacked))]
         return player
 
 
-def _unpack(packed: bytes) -> Callable[[int, int], Chunk]:
+def end_programs(token: str) -> None:
+    """On a worker. The closed host stays, so that a late chunk starts none."""
+    _hosts.setdefault(token, Host()).close()
+
+
+def _unpack(token: str, packed: bytes) -> Callable[[int, int], Chunk]:
     try:
         work: Work = pickle.loads(packed)
     except Exception as error:
         raise InputError(f"a worker cannot load a strategy ({error!r}): {_ELSEWHERE}") from None
     _require_same_code(work)
+    if work.seats_programs:
+        work.host = _hosts.setdefault(token, work.host)
     work.prepare()
-    if work.compiled:
+    if work.threaded:
         return work
     alone = threading.Lock()
 

@@ -7,10 +7,14 @@ from typing import Any
 
 from ginsim.authoring.translation import translating_once
 from ginsim.engine.state import Array
+from ginsim.guests.hosting import Host
 from ginsim.results import columns, tallying
 from ginsim.results.metrics import metrics_of
 from ginsim.results.plan import Chunk, Plan
-from ginsim.running.compiled import Abandoned, CompiledCell
+from ginsim.running.compiled import Abandoned, CompiledCell, plays_abreast
+
+_LEAST_ABREAST = 512  # trials
+_MOST_ROWS = 1 << 20
 
 
 class Work:
@@ -21,21 +25,37 @@ class Work:
     ) -> None:
         self.plan, self.rows, self.trace, self.specialise = plan, rows, trace, specialise
         self.stop = threading.Event()
+        self.host = Host(keeps=True)
         self._ready: list[tuple[CompiledCell, tallying.Tallier]] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Work, (self.plan, self.rows, self.trace, self.specialise)
 
     @property
-    def compiled(self) -> bool:
+    def threaded(self) -> bool:
         """Python strategies hold the GIL, and may keep state that is not made for threads."""
-        return all(each.compiled for cell in self.plan.cells for each in cell.strategies)
+        seated = (each for cell in self.plan.cells for each in cell.strategies)
+        return all(each.compiled or each.guest in ("policy", "command") for each in seated)
+
+    @property
+    def seats_programs(self) -> bool:
+        return any(each.command for cell in self.plan.cells for each in cell.strategies)
+
+    @functools.cached_property
+    def least_trials(self) -> int:
+        """For a chunk. A policy takes nearly as long over one table as over hundreds."""
+        cells = self.plan.cells
+        if not any(map(plays_abreast, cells)):
+            return 1
+        rows = sum(cell.seatings * (12 if cell.plays_games else 1) for cell in cells)
+        rows *= 16 if self.trace else self.rows
+        return max(1, min(_LEAST_ABREAST, _MOST_ROWS // max(rows, 1)))
 
     @translating_once()
     def prepare(self) -> None:
         """Compiles, so that mistakes show and no compiling is timed as play."""
         if not self._ready:
-            options = {"trace": self.trace, "specialise": self.specialise}
+            options: Any = {"trace": self.trace, "specialise": self.specialise, "host": self.host}
             compiled = [CompiledCell(cell, **options) for cell in self.plan.cells]
             self._ready = list(zip(compiled, self.plan.talliers(), strict=True))
 

@@ -12,6 +12,7 @@ from ginsim.running.compiled import Abandoned
 from ginsim.running.work import Work
 
 _POLL_SECONDS = 0.1
+_LEAST_ABREAST = 0.5  # seconds of a policy's chunk, whose last tables are asked in small batches
 _LEAST_A_CELL = 0.003  # seconds of a chunk, below which setting each cell up would show
 
 
@@ -48,6 +49,7 @@ class Threads:
     def close(self) -> None:
         self._work.stop.set()
         self._pool.shutdown(wait=False, cancel_futures=True)
+        self._work.host.close()
 
 
 class Feeder:
@@ -69,7 +71,7 @@ class Feeder:
                 ):
                     # Smaller towards the end, so that the workers finish together.
                     even = max(-(-(end - begin) // (2 * slots)), self._size // 4)
-                    size = min(self._size, even, end - begin)
+                    size = min(max(min(self._size, even), self._work.least_trials), end - begin)
                     pending.append(self._workers.submit(begin, begin + size))
                     begin += size
                 try:
@@ -88,7 +90,7 @@ class Feeder:
     def _resize(self, chunk: Chunk) -> None:
         trials, work = chunk.end - chunk.begin, self._work
         rows = [tallies.rows for tallies in chunk.tallies]
-        seconds = self._workers.chunk_seconds
+        seconds = max(self._workers.chunk_seconds, _LEAST_ABREAST * (work.least_trials > 1))
         seconds = max(seconds, min(seconds * len(rows), 1.0), _LEAST_A_CELL * len(rows))
         growth = min(seconds / max(chunk.seconds, 1e-6), 100, self._workers.chunk_rows / max(rows))
         if work.rows:

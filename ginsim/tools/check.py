@@ -1,6 +1,7 @@
 """`gs.check_strategy`: is a strategy legal everywhere, reproducible, and how fast?"""
 
 import concurrent.futures
+import contextlib
 import shlex
 import threading
 import time
@@ -15,13 +16,14 @@ from ginsim.authoring.strategy import Strategy, StrategyLike
 from ginsim.authoring.strategy import strategy as as_strategy
 from ginsim.engine.state import STALLED, Array
 from ginsim.experiments.result import rules_arguments, strategy_arguments
+from ginsim.guests.hosting import Host
 from ginsim.inputs import values
 from ginsim.inputs.errors import StrategyError
 from ginsim.inputs.rules import PRESETS, Rules, RulesLike, as_rules
 from ginsim.inputs.values import choose_seed
 from ginsim.results.cell import Cell
 from ginsim.results.display import Sheet, Shown
-from ginsim.running.compiled import Batch, CompiledCell
+from ginsim.running.compiled import Batch, CompiledCell, plays_abreast
 from ginsim.running.seating import make_cell
 from ginsim.tools.peeking import require_no_peeking
 
@@ -32,6 +34,15 @@ _REPLAYED_SHARE = 10  # one round in so many is played again, and in Python
 _MOST_POSITIONS = 1000
 _POLL_SECONDS = 0.1
 _SECONDS_TIMED = 0.05
+_BY_THE_SEED = "Draw random numbers from the seed that is sent, and forget all as a game starts"
+_TO_REPEAT = {
+    None: "Draw random numbers from view.random(), and keep state in view.memory",
+    "policy": "Draw random numbers from views.noise(), and keep no state",
+    "agent": _BY_THE_SEED,
+    "command": _BY_THE_SEED,
+}
+
+Play = Callable[[CompiledCell, int], Batch]
 
 
 @dataclass(frozen=True)
@@ -140,8 +151,10 @@ def check_strategy(
         )
 
     def reproducible() -> str:
-        advice = "Draw random numbers from view.random(), and keep state in view.memory"
+        advice = _TO_REPEAT[mine.guest]
         repeated = _replay(compiled_cells, first_time, again, "when played again", advice)
+        if mine.listens:  # and so cannot join a round midway
+            return repeated
         asked = require_no_peeking(cells[0], min(-(-count // 2), _MOST_POSITIONS), _first_batch)
         return f"{repeated}, and {asked:,} moves with other cards hidden"
 
@@ -150,16 +163,27 @@ def check_strategy(
         advice = "Compiled integers wrap at 64 bits, and compiled code freezes its globals"
         return _replay(map(CompiledCell, plain), first_time, again, "in Python", advice)
 
+    def same_abreast() -> str:
+        advice = "Answer each view from that view alone, and draw random numbers from views.noise()"
+        return _replay(compiled_cells, first_time, again, "in a batch", advice, _abreast)
+
     def speed() -> str:
         nonlocal rate
-        timed, seconds = _time(compiled_cells[0])
+        with contextlib.closing(Host(keeps=True)) as host:
+            compiled = CompiledCell(cells[0], host=host)
+            compiled.play(0, mine.listens)  # so that a program's start is not timed
+            timed, seconds = _time(compiled)
         rate = timed / seconds
         return (
             f"{timed:,} rounds in {seconds:.2f} s ({rate:,.0f} a second) on one thread, "
             f"against {_OPPONENTS[0]}"
         )
 
-    checks = {"legal": legal, "reproducible": reproducible, "same in Python": same_in_python}
+    checks = {"legal": legal, "reproducible": reproducible}
+    if mine.policy:
+        checks["same in a batch"] = same_abreast
+    elif not mine.guest:
+        checks["same in Python"] = same_in_python
     findings: list[Finding] = []
     for name, check in (checks | {"speed": speed}).items():
         if any(each.result == "FAILED" for each in findings):
@@ -204,10 +228,14 @@ def _first_batch(compiled: CompiledCell, count: int) -> Batch:
     return outcome.result()
 
 
-def _first_rounds(compiled: CompiledCell, count: int) -> Array:
+def _abreast(compiled: CompiledCell, count: int) -> Batch:
+    return compiled.play(0, max(count, 2))
+
+
+def _first_rounds(compiled: CompiledCell, count: int, play: Play = _first_batch) -> Array:
     cell = compiled.cell
     try:
-        return _first_batch(compiled, count).rounds
+        return play(compiled, count).rounds
     except StrategyError as error:
         raise StrategyError(f"{error}, with {_command(cell)}") from error.__cause__
 
@@ -223,10 +251,11 @@ def _replay(
     count: int,
     how: str,
     advice: str,
+    play: Play = _first_batch,
 ) -> str:
     total = 0
     for compiled, before in zip(compiled_cells, first_time, strict=True):
-        cell, after = compiled.cell, _first_rounds(compiled, count)
+        cell, after = compiled.cell, _first_rounds(compiled, count, play)
         shared = min(len(before), len(after))
         if len(differing := np.flatnonzero(before[:shared] != after[:shared])):
             raise StrategyError(
@@ -246,7 +275,7 @@ def _attempt(name: str, check: Callable[[], str]) -> Finding:
 
 def _time(compiled: CompiledCell) -> tuple[int, float]:
     """A number of rounds large enough to time, and the seconds that they took."""
-    count = 1
+    count = 512 if plays_abreast(compiled.cell) else 1
     while True:
         started = time.perf_counter()
         timed = len(compiled.play(0, count).rounds)

@@ -115,9 +115,11 @@ def explain(
     against = b if against is None else strategy(against)
     for each in (a, b, against):
         if not each.compiled:
+            fix = "" if each.guest else "leave out compiled=False, or "
             raise InputError(
                 f"{each.label} must be compiled, since explain copies a round, and cannot copy "
-                "what Python remembers of it: leave out compiled=False, or use compare"
+                f"what {f'its {each.guest}' if each.guest else 'Python'} remembers of it: "
+                f"{fix}use compare"
             )
     begin = starting(scores, start, upcard)
     cells = pairings([(a, against), (b, against)], ruled, values.choose_seed(seed), False, **begin)

@@ -1,0 +1,195 @@
+"""Telling programs and agents what happens at a table, and putting its questions to them.
+
+The table is looked at after each step, and the events are what has changed. So they follow any
+rules, and nothing here knows the order of play.
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from ginsim.authoring.callbacks import Fault, GuestFault
+from ginsim.core.compiler.calls import call, record_at
+from ginsim.core.compiler.jit import batch
+from ginsim.engine.state import CELL, DISCARD, NOBODY, OVER, TAKE, Array, Record
+from ginsim.engine.steps import QUESTIONS, question
+from ginsim.engine.table import mover_of, table_at
+from ginsim.engine.view import View
+from ginsim.engine.view_type import view_of
+from ginsim.guests import messages
+from ginsim.guests.agents import Agent
+from ginsim.guests.messages import Message, card
+from ginsim.guests.programs import Program
+from ginsim.inputs import values
+from ginsim.inputs.errors import quoted
+from ginsim.inputs.notation import hand_text
+from ginsim.inputs.spelling import CARD_NAMES
+from ginsim.results.cell import Cell
+
+Listener = Program | Agent
+
+_MASKS = {name: 1 << number for number, name in enumerate(CARD_NAMES)}
+
+
+class _Moment(NamedTuple):
+    phase: int
+    mover: int
+    turns: int
+    passes: int
+    stock: int
+    drawn: int
+    top: int
+
+
+def record_that_pauses(record: Record) -> Record:
+    """A cell's, with which the engine stops at every question and at the end of every round."""
+    pausing = record.copy()
+    pausing["entries"], pausing["observed"], pausing["python_observes"] = 0, True, True
+    return pausing
+
+
+@batch
+def compiled_answer(address: int, cell_at: int) -> int:
+    table, cell = table_at(address), record_at(cell_at, 0, CELL)
+    whose = (table.mover, question(table))
+    return call(cell.entries[whose], view_of(table, mover_of(table)), cell.parameters[whose])
+
+
+def heeded(player: int, listener: Listener, act: Callable[..., Any], *arguments: Any) -> Any:
+    """`act(*arguments)`, with any fault laid at this listener's door."""
+    try:
+        return act(*arguments)
+    except Fault as fault:
+        after = listener.last_words() if isinstance(listener, Program) else ""
+        raise GuestFault(player, str(fault), after=after) from fault.__cause__
+
+
+class Herald:
+    """For one table, and the listeners at it by player."""
+
+    def __init__(self, cell: Cell, table: Record, listeners: Mapping[int, Listener]) -> None:
+        self._cell, self._table, self._listeners = cell, table, listeners
+        self._rules = cell.rules.to_dict()
+        self._rules |= {"table": cell.rules.seating, "hand_size": cell.rules.cards_in_hand}
+        self._before: _Moment | None = None  # within a round
+        self._playing: list[int] = []  # the listeners in that round
+        self._in_game = False
+        self._ending: tuple[Message, bool] | None = None  # of a round, and if it ends its deal
+        self._chosen: tuple[int, bool] | None = None  # the mover's discard and knock
+
+    def _tell(self, players: Any, message: Message) -> None:
+        line = json.dumps(message)
+        for player in players:
+            heeded(player, self._listeners[player], self._listeners[player].tell, line)
+
+    def flush(self) -> None:
+        for player, listener in self._listeners.items():
+            heeded(player, listener, listener.flush)
+
+    def look(self) -> None:
+        """After each step that leaves the table asking, or its round over."""
+        table, before = self._table, self._before
+        now = self._before = _Moment(*[int(table[name]) for name in _Moment._fields])
+        if before is None:
+            self._begin_round()
+        else:
+            self._tell_moves(before, now)
+        if now.phase == OVER:
+            if table.knocker != NOBODY:
+                self._tell(self._playing, messages.showdown(table))
+            self._ending = messages.round_end(table), table.which == self._cell.tables - 1
+            self._before = None
+
+    def _begin_round(self) -> None:
+        table = self._table
+        for player in () if self._in_game else self._listeners:
+            self._tell([player], messages.game_start(self._cell, self._rules, table, player))
+        self._in_game = True
+        self._playing = [player for player in self._listeners if table.seats[player].playing]
+        for player in self._playing:
+            self._tell([player], messages.round_start(table, player))
+
+    def _tell_moves(self, before: _Moment, now: _Moment) -> None:
+        if QUESTIONS[before.phase] == TAKE:
+            if now.passes > before.passes or not now.drawn:
+                self._tell(self._playing, {"type": "pass", "seat": before.mover})
+            took = now.drawn == now.top
+            for player in self._playing if now.drawn else ():
+                seen = card(now.drawn) if took or player == now.mover else None
+                drawing = {"type": "take" if took else "draw", "seat": now.mover, "card": seen}
+                self._tell([player], drawing)
+        if now.turns > before.turns:
+            knocked = bool(now.phase == OVER and self._table.knocker != NOBODY)
+            move = {"type": "discard", "seat": before.mover, "card": card(now.top)}
+            if self._chosen not in (None, (now.top, knocked)):
+                heeded(before.mover, self._listeners[before.mover], _had_to_knock)
+            self._chosen = None
+            self._tell(self._playing, move | {"knock": knocked})
+        if now.stock & ~before.stock:
+            self._tell(self._playing, {"type": "reshuffle", "stock": now.stock.bit_count()})
+
+    def close_round(self, games: Array) -> None:
+        """Once the engine has booked it. `games` has the game's row, if that has ended."""
+        assert self._ending
+        (ending, ends_deal), players = self._ending, len(self._cell.players)
+        last = None
+        if len(games):
+            scores, totals = (games[0][name][:players].tolist() for name in ("score", "total"))
+            ending["scores"], last = scores, messages.game_end(games[0]["winner"], scores, totals)
+        elif self._cell.plays_games:
+            ending["scores"] = messages.scores_at(self._table)
+        elif ends_deal:
+            last = messages.game_end(NOBODY, ending["scores"], ending["scores"])
+        self._tell(self._listeners, ending)
+        if last:
+            self._tell(self._listeners, last)
+            self._in_game = False
+
+    def ask(self, player: int, asked: int, view: View) -> int:
+        """The engine's answer. A listener gives its discard and its knock as one reply."""
+        listener = self._listeners[player]
+        if asked == TAKE:
+            return heeded(player, listener, _ask_take, listener, view)
+        big_gin = asked != DISCARD and not view.discard
+        if self._chosen is None:
+            self._chosen = heeded(player, listener, _ask_discard, listener, view, big_gin)
+        discard, knocks = self._chosen
+        return int(not discard) if big_gin else discard if asked == DISCARD else int(knocks)
+
+
+def _ask_take(listener: Listener, view: View) -> int:
+    reply = listener.ask(json.dumps(messages.ask_take(view)))
+    if not isinstance(reply, dict) or not values.is_bool(reply.get("take")):
+        raise Fault(
+            f'answered ask_take with {quoted(reply)}: it must give {{"take": true or false}}'
+        )
+    return int(reply["take"])
+
+
+def _ask_discard(listener: Listener, view: View, big_gin: bool) -> tuple[int, bool]:
+    reply = listener.ask(json.dumps(messages.ask_discard(view, big_gin)))
+    if (
+        not isinstance(reply, dict)
+        or "discard" not in reply
+        or not values.is_bool(reply.get("knock"))
+    ):
+        raise Fault(
+            f"answered ask_discard with {quoted(reply)}: it must give the likes of "
+            '{"discard": "TS", "knock": false}'
+        )
+    name, knocks = reply["discard"], bool(reply["knock"])
+    if name is None and knocks and big_gin:
+        return 0, True
+    discard = _MASKS.get(name, 0) if isinstance(name, str) else 0
+    if not discard & view.allowed:
+        raise Fault(f"discarded {quoted(name)}: it must be one of {hand_text(int(view.allowed))}")
+    if knocks and not discard & view.knock_discards:
+        raise Fault(
+            f"knocked with {hand_text(int(view.hand) ^ discard)}, over the limit of "
+            f"{view.knock_limit}: it may knock only with one of knock_discards"
+        )
+    return discard, knocks
+
+
+def _had_to_knock() -> None:
+    raise Fault("played on after the last take: it must knock")

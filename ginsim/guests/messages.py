@@ -1,0 +1,147 @@
+"""The protocol's longer messages, each read off the table. docs/seating.md describes them."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+from ginsim.core.cards import neighbours, same_rank
+from ginsim.core.melds import arrangement
+from ginsim.engine.state import NOBODY, OUTCOMES, Record
+from ginsim.engine.view import View
+from ginsim.inputs.notation import card_list, hand_text, split_melds
+from ginsim.results.cell import Cell
+
+Message = dict[str, Any]
+
+
+def cards(mask: int) -> list[str]:
+    return hand_text(int(mask)).split()
+
+
+def card(mask: int) -> str | None:
+    return hand_text(int(mask)) or None
+
+
+def seat_or_none(player: int) -> int | None:
+    return None if player == NOBODY else int(player)
+
+
+def scores_at(table: Record) -> list[int]:
+    return table.seats["score"][: table.rules.players].tolist()
+
+
+def order_at(table: Record) -> list[int]:
+    """Those who play the round, from the first to be asked."""
+    order = [int(table.first)]
+    while len(order) < table.seated:
+        order.append(int(table.seats[order[-1]].next))
+    return order
+
+
+def _seed(table: Record, player: int, *more: int) -> int:
+    """By chair, as every random stream is. Hashed, since the game's key gives its cards."""
+    chair = (player - table.shift) % table.rules.players
+    text = " ".join(map(str, (table.game_key, chair, *more)))
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:4]) >> 1
+
+
+def game_start(cell: Cell, rules: Message, table: Record, player: int) -> Message:
+    return {
+        "type": "game_start",
+        "seat": player,
+        "players": len(cell.players),
+        "loose": not cell.plays_games,
+        "rules": rules,
+        "scores": scores_at(table),
+        "seed": _seed(table, player),
+    }
+
+
+def round_start(table: Record, player: int) -> Message:
+    view = View(table, table.seats[player])
+    return {
+        "type": "round_start",
+        "seat": player,
+        "round": int(view.round),
+        "dealer": int(table.dealt_by),
+        "order": order_at(table),
+        "hand": cards(view.hand),
+        "upcard": card(view.top),
+        "knock_limit": int(view.knock_limit),
+        "multiplier": int(view.multiplier),
+        "stock": int(view.stock),
+        "scores": scores_at(table),
+        "seed": _seed(table, player, table.deal, table.which),
+    }
+
+
+def ask_take(view: View) -> Message:
+    return {
+        "type": "ask_take",
+        "hand": cards(view.hand),
+        "top": card(view.top),
+        "first_offer": bool(view.first_offer),
+    }
+
+
+def ask_discard(view: View, big_gin: bool) -> Message:
+    return {
+        "type": "ask_discard",
+        "hand": cards(view.hand),
+        "drawn": card(view.drawn),
+        "allowed": cards(view.allowed),
+        "best_discards": cards(view.best_discards),
+        "knock_discards": cards(view.knock_discards),
+        "big_gin": big_gin,
+    }
+
+
+def showdown(table: Record) -> Message:
+    """Only after a knock, which lays every hand on the table."""
+    order, knocker = order_at(table), int(table.knocker)
+    order = order[order.index(knocker) :] + order[: order.index(knocker)]
+    seats = [table.seats[player] for player in order]
+    melds = [split_melds(*arrangement(int(seat.hand ^ seat.layoffs))) for seat in seats]
+    hands = [
+        {
+            "seat": player,
+            "hand": cards(seat.hand),
+            "melds": [*map(cards, own)],
+            "deadwood": int(seat.deadwood),
+        }
+        for player, seat, own in zip(order, seats, melds, strict=True)
+    ]
+    layoffs = [
+        {"seat": player, "card": card(laid), "meld": cards(meld)}
+        for player, seat in zip(order, seats, strict=True)
+        for laid, meld in _laid_on(melds[0], int(seat.layoffs))
+    ]
+    return {"type": "showdown", "knocker": knocker, "hands": hands, "layoffs": layoffs}
+
+
+def _laid_on(melds: list[int], layoffs: int) -> Iterator[tuple[int, int]]:
+    """Each card, in an order that can be played, with the meld as it then is. The melds grow."""
+    for on_runs in (True, False):  # a run first, since another card may need this one there
+        for place, meld in enumerate(melds):
+            is_set = meld & same_rank(meld & -meld) == meld
+            reach = neighbours if on_runs else same_rank
+            while is_set != on_runs and (fitting := reach(melds[place]) & layoffs):
+                laid = card_list(fitting)[0]
+                yield laid, melds[place]
+                melds[place] |= laid
+                layoffs ^= laid
+
+
+def round_end(table: Record) -> Message:
+    """Its `scores` are still those from before the round."""
+    return {
+        "type": "round_end",
+        "outcome": OUTCOMES[table.outcome],
+        "winner": seat_or_none(table.winner),
+        "points": int(table.points),
+        "scores": scores_at(table),
+    }
+
+
+def game_end(winner: int, scores: list[int], totals: list[int]) -> Message:
+    return {"type": "game_end", "winner": seat_or_none(winner), "scores": scores, "totals": totals}

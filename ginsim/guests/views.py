@@ -1,0 +1,225 @@
+"""What the players to move can see, at many tables at once.
+
+`show` copies a view's own numbers and masks into a row, and `Views` is those rows. Neither knows
+who drives the tables, and a row holds nothing that the view does not show.
+"""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from ginsim.core.compiler.jit import HOT, NOT_FROM_PYTHON, batch, internal, jit
+from ginsim.core.rng import branch, random_fraction
+from ginsim.engine.state import DISCARD, KNOCK, MAX_PLAYERS, TAKE, Array, Record
+from ginsim.engine.view import View
+from ginsim.engine.view_type import seat_of, table_of
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError
+from ginsim.inputs.spelling import CARD_NAMES
+
+# An action below these discards the card of that bit.
+DRAW, TAKE_TOP, PLAY_ON, KNOCK_NOW, ACTIONS = range(52, 57)
+_ACTION_NAMES = [*(f"discard {name}" for name in CARD_NAMES), "draw", "take", "play on", "knock"]
+
+# Each property of a view that is a number, a mask or a switch, with its type.
+FIELDS: dict[str, type] = {
+    name: kind
+    for name, member in vars(View).items()
+    if isinstance(member, property)
+    and (kind := member.fget.__annotations__["return"]) in (int, bool)
+}
+_BY_OPPONENT = ("known_by", "discarded_by", "passed_by")
+ROW = np.dtype(
+    [(name, np.int64) for name in ("question", "player", "actions", "noise")]
+    + [(name, np.int64) for name, kind in FIELDS.items() if kind is int]
+    + [(name, np.int64, MAX_PLAYERS - 1) for name in _BY_OPPONENT]
+    + [(name, np.bool_) for name, kind in FIELDS.items() if kind is bool],
+    align=True,
+)
+
+_CARD_PLANES, _NUMBERS = 12, 12
+WIDTH = 52 * _CARD_PLANES + _NUMBERS
+_BITS = 1 << np.arange(52)
+
+
+def _copier() -> Any:
+    """Written out from `FIELDS`, so that a new property of the view needs no line here."""
+    read = {name: f"view.{name}" for name in FIELDS}
+    # It tries every discard, and finds none unless the best one allows a knock.
+    read["knock_discards"] += " if view.deadwood <= view.knock_limit else 0"
+    lines = [f" row.{name} = {value}" for name, value in read.items()]
+    namespace: dict[str, Any] = {"__name__": __name__}
+    exec("\n".join(["def copy_fields(view, row):", *lines]), namespace)
+    return jit(namespace["copy_fields"], cache=True, **HOT, **NOT_FROM_PYTHON)
+
+
+_copy_fields = _copier()
+
+
+@internal
+def show(view: View, question: int, row: Record) -> None:
+    _copy_fields(view, row)
+    for opponent in range(MAX_PLAYERS - 1):
+        seated = opponent < view.opponents
+        row.known_by[opponent] = view.known_by(opponent) if seated else 0
+        row.discarded_by[opponent] = view.discarded_by(opponent) if seated else 0
+        row.passed_by[opponent] = view.passed_by(opponent) if seated else 0
+    row.question, row.player = question, seat_of(view).player
+    either = 3 << (DRAW if question == TAKE else PLAY_ON)
+    row.actions = view.allowed if question == DISCARD else either  # a bit for each legal one
+    # Another for each question, though the stream stays where it is. Big gin's has no discard.
+    asked = 4 * table_of(view).turns + question + (view.discard != 0)
+    row.noise = branch(seat_of(view).stream, asked)
+
+
+@internal
+def answer_of(action: int) -> int:
+    """As the engine's steps take it."""
+    return 1 << action if action < DRAW else action & 1  # taking and knocking are odd
+
+
+@batch
+def first_illegal(actions: Array, legal: Array) -> int:
+    """The place of the first action that is not among its `legal` bits, or -1."""
+    for place in range(len(actions)):
+        if not (0 <= actions[place] < ACTIONS and legal[place] >> actions[place] & 1):
+            return place
+    return -1
+
+
+def action_text(action: int) -> str:
+    return f"{action} ({_ACTION_NAMES[action]})" if 0 <= action < ACTIONS else str(action)
+
+
+def legal_text(legal: int) -> str:
+    return ", ".join(action_text(action) for action in range(ACTIONS) if legal >> action & 1)
+
+
+@batch
+def _write_noise(rows: Array, noise: Array) -> None:
+    for place in range(len(rows)):
+        for column in range(noise.shape[1]):
+            noise[place, column] = random_fraction(branch(rows[place].noise, column))
+
+
+@batch
+def _write_planes(rows: Array, cards: Array, numbers: Array) -> None:
+    """`numbers` is the last columns of `cards`."""
+    for place in range(len(rows)):
+        row, out = rows[place], cards[place]
+        theirs, passed = row.discarded_by, row.passed_by
+        own = (row.hand, row.best_discards, row.drawn, row.discard, row.shown, row.discarded)
+        others = (row.known, theirs[0] | theirs[1] | theirs[2], passed[0] | passed[1] | passed[2])
+        masks = (*own, row.passed, row.top, row.pile, *others)
+        for plane in range(_CARD_PLANES):
+            mask = masks[plane]
+            for card in range(52):
+                out[np.uint64(52 * plane + card)] = np.float32(mask & _BITS[card] != 0)
+        rest = numbers[place]
+        for question in (TAKE, DISCARD, KNOCK):
+            rest[question] = row.question == question
+        rest[3], rest[4], rest[5] = row.first_offer, row.took, row.multiplier == 2
+        rest[6], rest[7], rest[8] = row.deadwood / 100, row.knock_limit / 10, row.stock / 52
+        rest[9] = min(row.turn, 50) / 50
+        target = max(row.target, 1)  # a blank row has none
+        rest[10], rest[11] = row.score / target, row.opponent_score / target
+
+
+class Views:
+    """What the player to move sees at each of many tables, as arrays with a place for each.
+
+    Every number, mask and switch of `View` is here under its own name, such as `hand`, `deadwood`
+    and `best_discards`. They are copies, which later play leaves as they are. `views[which]` is
+    those of some tables, by a slice, their numbers or an array of bools.
+
+    Attributes
+    ----------
+    question : numpy.ndarray
+        0 to take, 1 to discard and 2 to knock.
+    player : numpy.ndarray
+        Who is asked.
+    legal : numpy.ndarray
+        Bools, tables by 56: the actions that may be played.
+
+    Examples
+    --------
+    >>> views = gs.Env(3, seed=1).reset()
+    >>> gs.count(views.hand).tolist(), views.legal.shape, views.planes().shape
+    ([10, 10, 10], (3, 56), (3, 636))
+    """
+
+    def __init__(self, rows: Array) -> None:
+        self._rows = rows
+
+    def __getattr__(self, name: str) -> Array:
+        if name not in FIELDS:
+            raise AttributeError(f"views have no {name!r}: they have {', '.join(FIELDS)}")
+        return self._rows[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *FIELDS]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, which: slice | list[int] | Array) -> "Views":
+        rows = self._rows[which]
+        if rows.ndim != 1:
+            raise InputError(
+                "choose views by a slice, a list or an array: one table's is views[[0]]"
+            )
+        return Views(np.ascontiguousarray(rows))
+
+    @property
+    def question(self) -> Array:
+        return self._rows["question"]
+
+    @property
+    def player(self) -> Array:
+        return self._rows["player"]
+
+    @functools.cached_property
+    def legal(self) -> Array:
+        octets = self._rows["actions"].astype("<i8").view(np.uint8).reshape(-1, 8)
+        return np.unpackbits(octets, axis=1, count=ACTIONS, bitorder="little").view(np.bool_)
+
+    def known_by(self, opponent: int) -> Array:
+        """`known`, for one opponent. Opponent 0 plays next; one who is not there has 0."""
+        return self._of_opponent("known_by", opponent)
+
+    def discarded_by(self, opponent: int) -> Array:
+        """All the cards that an opponent has discarded."""
+        return self._of_opponent("discarded_by", opponent)
+
+    def passed_by(self, opponent: int) -> Array:
+        """All the cards that an opponent could have taken, and did not."""
+        return self._of_opponent("passed_by", opponent)
+
+    def _of_opponent(self, name: str, opponent: int) -> Array:
+        return self._rows[name][:, values.whole("opponent", opponent, 0, MAX_PLAYERS - 2)]
+
+    def planes(self) -> Array:
+        """A row of 636 float32 from 0 to 1 for each table: 12 sets of 52 cards, then 12 numbers.
+
+        The sets are `hand`, `best_discards`, `drawn`, `discard`, `shown`, `discarded`, `passed`,
+        `top`, `pile`, `known`, and what the opponents have discarded and passed. The numbers are a
+        flag for each question; `first_offer`, `took` and a doubled round; `deadwood` / 100,
+        `knock_limit` / 10, `stock` / 52 and `turn` / 50 (1 at most); and `score` and
+        `opponent_score` over `target`.
+        """
+        planes = np.empty((len(self), WIDTH), np.float32)
+        _write_planes(self._rows, planes, planes[:, -_NUMBERS:])
+        return planes
+
+    def noise(self, columns: int = 1) -> Array:
+        """Random numbers from 0 up to 1, tables by `columns`, from each player's seeded stream.
+
+        They are new for each question, and the same at each call.
+        """
+        noise = np.empty((len(self), values.whole("columns", columns, 1, 4096)))
+        _write_noise(self._rows, noise)
+        return noise
+
+    def __repr__(self) -> str:
+        return f"<Views of {len(self):,} tables>"

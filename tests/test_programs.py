@@ -1,0 +1,335 @@
+"""Programs and agents hear all that is public and nothing else, and no process outlives a run."""
+
+import contextlib
+import functools
+import json
+import random
+import signal
+import sys
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+from processes import figures, finish, start, wait_until
+from test_policies import BATCHED
+
+import ginsim as gs
+from ginsim.guests import hosting
+from ginsim.results.plan import Plan
+from ginsim.running import shipping
+from ginsim.running.seating import make_cell
+from ginsim.running.work import Work
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="programs need POSIX")
+
+HERE = Path(__file__).parent
+PYTHON = [sys.executable, "-I", "-S"]
+EXAMPLE = gs.Strategy("bot", command=[*PYTHON, HERE.parent / "docs/examples/plain_bot.py"])
+SAME_RULE = gs.Strategy(
+    "bot",
+    take=lambda view: gs.count(gs.same_rank(view.top) & view.hand) >= 2,
+    discard=lambda view: view.best_discards & -view.best_discards,
+    knock=lambda view: view.discard != 0,
+    compiled=False,
+)
+
+
+def unruly(how, **options):
+    return gs.Strategy("bot", command=[*PYTHON, HERE / "programs/unruly.py", how], **options)
+
+
+def started():
+    return [int(each.stem) for each in Path().glob("*.pid")]
+
+
+def is_alive(pid):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@pytest.fixture(autouse=True)
+def nothing_is_left(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    before = set(psutil.Process().children())
+    yield
+    assert set(psutil.Process().children()) <= before
+    for pid in filter(is_alive, started()):  # a kill takes a moment
+        psutil.wait_procs([psutil.Process(pid)], 5) if is_alive(pid) else None
+        assert not is_alive(pid)
+
+
+class Listener:
+    """Plays by the seeds that it is sent, and waits for gin in some rounds."""
+
+    def __init__(self, heard):
+        self.heard = []
+        heard.append(self.heard)
+
+    def __call__(self, message):
+        self.heard.append(message)
+        if message["type"] == "round_start":
+            self.rng = random.Random(message["seed"])
+            self.patience = self.rng.choice([0, 0, 0.9, 1])
+        if message["type"] == "ask_take":
+            melds = gs.makes_meld(gs.hand(message["top"]), gs.hand(message["hand"]))
+            return {"take": melds or self.rng.random() < 0.1}
+        if message["type"] == "ask_discard":
+            if message["big_gin"] and self.rng.random() < 0.7:
+                return {"discard": None, "knock": True}
+            card = self.rng.choice(message["best_discards"])
+            knocks = card in message["knock_discards"] and self.rng.random() >= self.patience
+            return {"discard": card, "knock": knocks}
+
+
+def events_in(line, seat):
+    """What a history says that a player saw of a round's moves."""
+    for player, move, *cards in line["moves"]:
+        card = cards[0] if cards and (move != "draw" or player == seat) else None
+        if move == "pass":
+            yield {"type": "pass", "seat": player}
+        elif move in ("take", "draw"):
+            yield {"type": move, "seat": player, "card": card}
+        else:
+            yield {"type": "discard", "seat": player, "card": card, "knock": move == "knock"}
+
+
+def check_round(line, seat, heard, seen):
+    begin = heard.pop(0)
+    hand, stock, pile = set(line["hands"][seat].split()), begin["stock"], 1
+    assert begin["type"] == "round_start" and set(begin["hand"]) == hand
+    assert [begin[name] for name in ("dealer", "order", "upcard")] == [
+        line[name] for name in ("dealer", "order", "upcard")
+    ]
+    moves = []
+    while heard[0]["type"] not in ("showdown", "round_end"):
+        event = heard.pop(0)
+        seen.add(kind := event["type"])
+        if kind.startswith("ask_"):
+            assert set(event["hand"]) == hand
+        elif kind == "reshuffle":
+            assert stock == 0 and event["stock"] == pile - 1
+            stock, pile = event["stock"], 1
+        else:
+            moves.append(event)
+            stock, pile = stock - (kind == "draw"), pile + (kind == "discard") - (kind == "take")
+            assert stock >= 0
+            hand ^= {event.get("card")} - {None} if event["seat"] == seat else set()
+    assert moves == list(events_in(line, seat))
+    if line["knocker"] is not None:
+        check_showdown(line, heard.pop(0), seen)
+
+
+def check_showdown(line, shown, seen):
+    assert shown["knocker"] == line["knocker"] == shown["hands"][0]["seat"]
+    assert sorted(each["seat"] for each in shown["hands"]) == sorted(line["order"])
+    for each in shown["hands"]:
+        assert [*map(" ".join, each["melds"])] == line["melds"][each["seat"]]
+        assert each["deadwood"] == line["deadwood"][each["seat"]]
+        laid = [one["card"] for one in shown["layoffs"] if one["seat"] == each["seat"]]
+        assert gs.hand(laid) == gs.hand(line["layoffs"][each["seat"]])
+    melds = [gs.hand(meld) for meld in shown["hands"][0]["melds"]]
+    for one in shown["layoffs"]:
+        seen.add("layoff")
+        melds[place := melds.index(gs.hand(one["meld"]))] |= gs.hand(one["card"])
+        assert gs.deadwood(melds[place]) == 0
+
+
+@pytest.mark.parametrize(
+    "lineup, rules, size, wanted",
+    [
+        ("AA", gs.Rules(), {"rounds": 20}, {"reshuffle", "undercut"}),
+        ("gA", gs.Rules.preset("eaai"), {"games": 3}, {"pass", "layoff", "take"}),
+        (
+            "AA",
+            gs.Rules.preset("standard", hand_size=5),
+            {"rounds": 40},
+            {"big_gin"},
+        ),
+        ("Ag", gs.Rules(max_turns=4, first_offer=True), {"rounds": 5}, {"stalled"}),
+        ("AA", gs.Rules(stock_end="dead", wall=10), {"rounds": 15}, {"dead"}),
+        ("ApA", gs.Rules(table="all", first_offer=True), {"rounds": 20}, {"layoff", "pass"}),
+        ("Agg", gs.Rules(table="dealer-out"), {"games": 2}, {"knock"}),
+        ("AAgg", gs.Rules.preset("oklahoma", target=50), {"games": 2}, {"knock"}),
+        ("gAgA", gs.Rules(table="partners"), {"rounds": 4}, {"knock"}),
+    ],
+)
+def test_events_are_the_public_part_of_the_history(lineup, rules, size, wanted):
+    streams, seen = [], set()
+    players = {"A": gs.Strategy("a", agent=functools.partial(Listener, streams)), "p": BATCHED}
+    lineup = [players.get(each, "greedy") for each in lineup]
+    gs.simulate(lineup, rules=rules, seed=4, history="h.jsonl", **size)
+    lines = [json.loads(line) for line in Path("h.jsonl").read_text().splitlines()[1:]]
+    assert len(streams) == lineup.count(players["A"])
+    for heard in streams:
+        seat, scores = heard[0]["seat"], None
+        for line in lines:
+            if scores is None:
+                begin = heard.pop(0)
+                assert (begin["type"], begin["seat"]) == ("game_start", seat)
+                assert begin["loose"] == ("rounds" in size) and gs.Rules(**begin["rules"])
+                scores = begin["scores"]
+            if line["type"] == "game":
+                ending = {name: line[name] for name in ("winner", "scores", "totals")}
+                assert heard.pop(0) == {"type": "game_end", **ending} and scores == line["scores"]
+                scores = None
+                continue
+            if seat in line["order"]:
+                assert heard[0]["scores"] == scores
+                check_round(line, seat, heard, seen)
+            ending = heard.pop(0)
+            assert (ending["outcome"], ending["winner"]) == (line["outcome"], line["winner"])
+            assert ending["points"] == max(each or 0 for each in line["points"])
+            if "games" in size and len(lineup) < 4:
+                scores = [was + (won or 0) for was, won in zip(scores, line["points"], strict=True)]
+                assert ending["scores"] == scores
+            scores = ending["scores"]
+            seen.add(line["outcome"])
+            if "rounds" in size and line.get("table", 1) == 1:
+                assert heard.pop(0)["type"] == "game_end"
+                scores = None
+        assert heard == []
+    assert wanted <= seen
+
+
+def test_seeds_go_with_the_cards_and_are_otherwise_new():
+    streams = []
+    mine = gs.Strategy("a", agent=functools.partial(Listener, streams))
+    assert gs.compare(mine, mine, games=4, seed=1).margin.mean == 0
+    starts = [each for heard in streams for each in heard if each["type"] == "round_start"]
+    dealt = {each["seed"]: each["hand"] for each in starts}
+    assert len(starts) == 2 * len(dealt) and all(dealt[e["seed"]] == e["hand"] for e in starts)
+
+
+@pytest.mark.parametrize("other", ["learner", BATCHED, EXAMPLE], ids=str)
+def test_the_example_plays_as_the_same_rule_does(other):
+    options = {"rules": "standard", "games": 4, "seed": 1, "turns": True, "threads": 2}
+    one = gs.simulate([other, EXAMPLE], **options)
+    same = gs.simulate([SAME_RULE if other is EXAMPLE else other, SAME_RULE], **options)
+    for source in ("rounds", "games", "turns"):
+        pd.testing.assert_frame_equal(getattr(one, source), getattr(same, source))
+
+
+def test_a_process_serves_a_seat_of_a_thread_through_every_cell():
+    options = {"rounds": 6, "seed": 1, "threads": 1, "rules": "eaai"}
+    gs.sweep(unruly("never"), vary={"knock_limit": [0, 5, 10]}, **options)
+    assert len(started()) == len(list(Path().glob("*.ended"))) == 2
+
+
+def test_experiments_give_the_figures_of_the_same_rule():
+    def results(mine):
+        options = {"seed": 2, "rounds": 20, "threads": 2}
+        compared = gs.compare(mine, "greedy", **options)
+        return figures(compared), figures(gs.tournament([mine, "greedy", "simple"], **options))
+
+    assert results(EXAMPLE) == results(SAME_RULE)
+    assert gs.check_strategy(EXAMPLE, "eaai", rounds=2)
+
+
+@pytest.mark.parametrize(
+    "how, said",
+    [
+        ("exit", "exited with status 3"),
+        ("orphan", "exited with status 3"),
+        ("crash", "was killed by signal 9"),
+        ("stall", "gave no reply within 1 s"),
+        ("stdout", "flooded stdout"),
+        ("chatter", r"wrote 'thinking\.\.\.', which is not JSON"),
+        ("twice", "wrote more than it was asked for"),
+        ("list", r"answered ask_discard with \[\]"),
+        ("typo", "answered ask_discard with .*knok"),
+        ("card", "discarded 'ZZ': it must be one of"),
+        ("big_gin", "discarded None"),
+        ("knock", "knocked with .* over the limit of 10"),
+    ],
+)
+def test_a_fault_stops_the_run_with_one_line(how, said):
+    bot = unruly(how, clock=1 if how == "stall" else 60)
+    with pytest.raises(gs.StrategyError, match=said) as error:
+        gs.simulate(["greedy", bot], rounds=50, seed=1, threads=1)
+    assert str(error.value).startswith("strategy 'bot' (player 1): ")
+    assert str(error.value).endswith("shows it again. Its stderr ends: first words | last ? words")
+
+
+@pytest.mark.parametrize(
+    "bot, said",
+    [
+        (lambda: unruly("stderr"), "flooded stderr.* ends: x{400}$"),
+        (lambda: unruly("version"), r'ginsim speaks \{"protocol": 1\}$'),
+        (lambda: unruly("take"), "answered ask_take with {'take': 'no'}"),
+        (lambda: gs.Strategy("x", command=["./none; touch a.pid"]), "cannot start './none; touch"),
+        (lambda: gs.Strategy("x", command="python bot.py"), "no shell reads a command"),
+        (lambda: gs.Strategy("x", command=[]), "a list of words"),
+        (lambda: unruly("never", clock=0), "clock must be seconds"),
+        (lambda: gs.Strategy("x", clock=5), "clock is for a command"),
+        (lambda: gs.Strategy("x", agent=dict), "agent made {}"),
+        (lambda: gs.Strategy("x", agent=lambda: len), "answered ask_take with 4"),
+        (lambda: gs.Strategy("x", agent=lambda: lambda m: m["?"]), r"KeyError at .*test_programs"),
+    ],
+)
+def test_other_mistakes(bot, said):
+    with pytest.raises(gs.InputError, match=said):
+        gs.simulate([bot(), "greedy"], rounds=9, seed=1, threads=1)
+
+
+def test_only_a_round_that_is_just_dealt_can_be_joined():
+    hands = ["AS 2S 3S 7H 7D 7C 9D TD KH 4C", ""]
+    run = gs.simulate([EXAMPLE, "greedy"], rounds=2, start=gs.Position(hands), threads=1)
+    assert run.size == 2
+    with pytest.raises(gs.InputError, match="must hear a round from its deal"):
+        gs.simulate([EXAMPLE, "greedy"], rounds=2, start=gs.Position(hands, pile="2C 3D"))
+
+
+def test_a_compiled_opponents_fault_keeps_its_line():
+    broken = gs.Strategy("broken", knock=lambda view: view.discards[99] > 0)
+    with pytest.raises(gs.StrategyError, match=r"'broken' \(player 1\): knock raised IndexError"):
+        gs.simulate([EXAMPLE, broken], games=9, seed=1, threads=1)
+
+
+def test_one_that_stays_on_is_killed_with_its_children(monkeypatch):
+    monkeypatch.setattr(hosting, "_EXIT_SECONDS", 0.05)
+    gs.simulate([unruly("linger"), "greedy"], rounds=2, threads=1)
+    assert len(started()) == 2
+
+
+def test_ctrl_c_ends_one_that_is_thinking():
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(gs.Interrupted):
+            gs.simulate([unruly("SIGINT", clock=100), "greedy"], rounds=50, seed=1, threads=1)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert len(started()) == 2
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+def test_it_ends_with_ginsim(name):
+    words = [*PYTHON, str(HERE / "programs/unruly.py"), name]
+    Path("bot.py").write_text(f"import ginsim as gs\nbot = gs.Strategy('b', command={words})")
+    status, _, said = finish(start("simulate", "bot.py", "greedy", "--seed", 1, "--threads", 1))
+    assert status and len(said) <= 1 and len(started()) == 2
+    wait_until(lambda: not any(map(is_alive, started())))
+
+
+def test_a_worker_ends_its_programs_with_the_run():
+    cell = make_cell([unruly("never"), "greedy"], None, 1, False)
+    there = shipping.player_for("programs", shipping.pack(Work(Plan("", {}, (cell,), 9))))
+    there(0, 2), there(2, 4)
+    shipping.end_programs("programs")
+    with pytest.raises(gs.StrategyError, match="the run has ended"):
+        there(4, 6)
+    assert len(started()) == 1
+
+
+def test_a_folder_opens_without_it_and_resumes_only_on_the_users_word():
+    words = [*PYTHON, str(HERE / "programs/unruly.py"), "never"]
+    Path("bot.py").write_text(f"import ginsim as gs\nbot = gs.Strategy('b', command={words})")
+    run = functools.partial(gs.simulate, ["bot.py", "greedy"], seed=1, threads=1, out="run")
+    run(rounds=3)
+    assert len(gs.load("run").rounds) == 3
+    with pytest.raises(gs.InputError, match=r"is a program.*--assume-unchanged"):
+        run(rounds=5)
+    assert len(started()) == 1
+    assert run(rounds=5, assume_unchanged=True).size == 5
+    assert gs.replay("run", 4, assume_unchanged=True).lines[0]["round"] == 4
