@@ -1,5 +1,8 @@
 from . import plots as plots
 from . import rl as rl
+from .adapters.for_eaai import from_eaai as from_eaai
+from .adapters.for_openspiel import from_openspiel as from_openspiel
+from .adapters.for_rlcard import from_rlcard as from_rlcard
 from .authoring.strategy import Strategy as Strategy
 from .authoring.strategy import strategy as strategy
 from .core.masks import DECK as DECK

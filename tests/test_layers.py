@@ -20,7 +20,7 @@ LAYERS = [
     ["storage", "guests"],
     ["running"],
     ["experiments", "training"],
-    ["tools", "rl"],
+    ["tools", "rl", "adapters"],
     ["plots", "terminal", "cli", "__main__"],
 ]
 HEIGHT = {part: height for height, parts in enumerate(LAYERS) for part in parts}

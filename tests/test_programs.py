@@ -237,6 +237,7 @@ def test_experiments_give_the_figures_of_the_same_rule():
         ("stdout", "flooded stdout"),
         ("chatter", r"wrote 'thinking\.\.\.', which is not JSON"),
         ("twice", "wrote more than it was asked for"),
+        ("error", r"\): no \| model\. "),
         ("list", r"answered ask_discard with \[\]"),
         ("typo", "answered ask_discard with .*knok"),
         ("card", "discarded 'ZZ': it must be one of"),

@@ -28,6 +28,8 @@ class Agent:
     def _called(self, function: Any, *arguments: Any) -> Any:
         try:
             return function(*arguments)
+        except Fault:  # an adapter's, which needs no line of code
+            raise
         except (Exception, SystemExit) as error:
             raise Fault(f"agent {raised(self._make, error)}") from error
 

@@ -21,7 +21,7 @@ from ginsim.inputs.errors import quoted
 PROTOCOL = 1
 START_SECONDS = 10.0  # beyond the clock, for the first reply
 _LONGEST_REPLY, _MOST_STDERR = 1 << 16, 1 << 20  # bytes, for each reply
-_STDERR_SHOWN = 400
+_MOST_SHOWN = 400  # characters of its own words
 _POLL_SECONDS = 0.1
 _TO_STDERR = "write only replies to stdout, and all else to stderr"
 
@@ -87,9 +87,12 @@ class Program:
         self.tell(line)
         reply = self._exchange(self._clock + longer, wants_reply=True)
         try:
-            return json.loads(reply)
+            read = json.loads(reply)
         except (ValueError, RecursionError):
             self._fail(f"wrote {_shown(reply)}, which is not JSON: {_TO_STDERR}")
+        if isinstance(read, dict) and read.get("error"):
+            raise Fault(_on_one_line(str(read["error"]))[:_MOST_SHOWN])
+        return read
 
     def _exchange(self, seconds: float, wants_reply: bool) -> bytes:
         unsent, self._unsent = "\n".join([*self._unsent, ""]).encode(), []
@@ -141,7 +144,7 @@ class Program:
         if not more:
             with contextlib.suppress(KeyError):
                 self._poll.unregister(self._err)
-        self._stderr = (self._stderr + more)[-4 * _STDERR_SHOWN :]
+        self._stderr = (self._stderr + more)[-4 * _MOST_SHOWN :]
         return len(more)
 
     def _died(self) -> NoReturn:
@@ -161,11 +164,8 @@ class Program:
         """Kills it, and gives the end of its stderr as a sentence to follow an error."""
         self.kill()
         self._read_stderr()
-        lines = (
-            " ".join(line.split()) for line in self._stderr.decode(errors="replace").split("\n")
-        )
-        text = "".join(c if c.isprintable() else "?" for c in " | ".join(filter(None, lines)))
-        return f". Its stderr ends: {text[-_STDERR_SHOWN:]}" if text else ""
+        text = _on_one_line(self._stderr.decode(errors="replace"))
+        return f". Its stderr ends: {text[-_MOST_SHOWN:]}" if text else ""
 
     def hang_up(self) -> None:
         """Ends its input, which asks it to exit."""
@@ -198,6 +198,11 @@ class Program:
         finally:
             self.kill()
             self._exits.close()
+
+
+def _on_one_line(text: str) -> str:
+    lines = (" ".join(line.split()) for line in text.split("\n"))
+    return "".join(c if c.isprintable() else "?" for c in " | ".join(filter(None, lines)))
 
 
 def _shown(output: bytes) -> str:

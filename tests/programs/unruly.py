@@ -41,6 +41,7 @@ def go_wrong(how, message, reply):
     return {
         "chatter": "thinking...",
         "twice": f"{json.dumps(reply)}\n{json.dumps(reply)}",
+        "error": json.dumps({"error": "no\nmodel"}),
         "list": "[]",
         "typo": json.dumps({"discard": reply["discard"], "knok": True}),
         "card": json.dumps({"discard": "ZZ", "knock": False}),

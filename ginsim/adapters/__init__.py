@@ -1,0 +1,1 @@
+"""Players written for other programs, seated through the protocol of `guests`."""

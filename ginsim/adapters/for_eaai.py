@@ -1,0 +1,59 @@
+"""`gs.from_eaai`: the command that starts EaaiSeat.java."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from ginsim.authoring.strategy import Strategy
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, quoted
+
+Place = str | os.PathLike[str]
+
+_PROGRAM = Path(__file__).with_name("EaaiSeat.java")
+
+
+def from_eaai(
+    player: str,
+    classpath: Place | Sequence[Place] = ".",
+    name: str | None = None,
+    *,
+    java: Place | Sequence[Place] = "java",
+    clock: float = 30,
+) -> Strategy:
+    """Seats a Java class with the methods of the EAAI challenge's `GinRummyPlayer`.
+
+    Parameters
+    ----------
+    player : str
+        The class, with its package. One is made for each game, with no arguments.
+    classpath : path or list of paths
+        The folders and jars that hold it, compiled, with the challenge's `Card`.
+    name : str, optional
+        For tables and plots; by default the class's.
+    java : path or list of str
+        The `java` of a JDK, 11 or later, and any options for it.
+    clock : float
+        The seconds that it has for each reply.
+
+    Returns
+    -------
+    Strategy
+        It plays under `eaai`, and under rules that differ from those only in the scoring.
+
+    Examples
+    --------
+    >>> entry = gs.from_eaai("ginrummy.SimpleGinRummyPlayer", "classes")  # doctest: +SKIP
+    >>> gs.compare("expert", entry, "eaai", games=100)  # doctest: +SKIP
+    """
+    if not isinstance(player, str) or not player.replace(".", "_").replace("$", "_").isidentifier():
+        raise InputError(f"give a class's name, such as 'ginrummy.MyPlayer', not {quoted(player)}")
+    places = [str(values.as_path(each)) for each in values.in_order("classpath", classpath)]
+    words = [str(each) for each in values.in_order("java", java)]
+    if not words or not shutil.which(words[0]):
+        raise InputError(
+            f"cannot find {quoted(java)}: install a JDK, 11 or later, or give its path as java="
+        )
+    command = [*words, "-cp", os.pathsep.join(places), str(_PROGRAM), player]
+    return Strategy(name or player.rpartition(".")[2], command=command, clock=clock)

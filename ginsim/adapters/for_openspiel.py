@@ -1,0 +1,179 @@
+"""`gs.from_openspiel`: for each question, a bot is shown the round in OpenSpiel's `gin_rummy`.
+
+The round is dealt again there, with the opponent's hidden cards made up to fit what was seen.
+"""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+from ginsim.adapters.following import Follower, Move
+from ginsim.authoring.callbacks import Fault
+from ginsim.authoring.strategy import Strategy
+from ginsim.guests.messages import Message
+from ginsim.inputs import values
+from ginsim.inputs.errors import InputError, quoted
+
+_TAKE, _DRAW, _PASS, _KNOCK = range(52, 56)  # OpenSpiel's actions. Those below are cards.
+_WALL = 2
+_TRIES = 20  # for a bot that puts back the card that it took, which OpenSpiel always allows
+
+
+@functools.lru_cache(64)
+def _game(**parameters: int) -> Any:
+    import pyspiel
+
+    return pyspiel.load_game("gin_rummy", parameters)
+
+
+class _Seat(Follower):
+    def __init__(self, bot: Any, player: int) -> None:
+        super().__init__("openspiel")
+        self._bot, self._player = bot, player
+
+    def take(self, asked: Message) -> Message:
+        state = self._state(asked)
+        return {"take": self._step(state) in (_TAKE, _KNOCK)}  # the last take is a knock there
+
+    def discard(self, asked: Message) -> Message:
+        for _ in range(_TRIES):
+            state = self._state(asked)
+            action = self._step(state) if not asked.get("must_knock") else None
+            if knocks := action in (_KNOCK, None):
+                if asked["big_gin"]:
+                    return {"discard": None, "knock": True}
+                if action is not None:
+                    state.apply_action(action)
+                action = self._step(state)
+            if self.name[action] in asked["allowed"]:
+                return {"discard": self.name[action], "knock": knocks}
+        raise Fault(
+            f"the bot keeps putting back the {asked['drawn']} that it took, as OpenSpiel allows: "
+            "set rediscard=true"
+        )
+
+    def _step(self, state: Any) -> Any:
+        action, legal = self._bot.step(state.clone()), state.legal_actions()
+        if action not in legal:
+            raise Fault(f"the bot chose {quoted(action)}: it must be one of {legal}")
+        return action
+
+    def _state(self, asked: Message) -> Any:
+        """With the bot restarted, and told each action that leads there."""
+        if len(self.start["order"]) != 2:
+            raise Fault("OpenSpiel's rounds are for two: set table=auto")
+        game = _game(
+            knock_card=self.start["knock_limit"],
+            **{name: self.rules[name] for name in ("hand_size", "gin_bonus", "undercut_bonus")},
+        )
+        hand, upcard = self.numbers(self.start["hand"]), self.number.get(self.start["upcard"])
+        stock = self.start["stock"] - sum(move.verb == "draw" for move in self.moves)
+        state = self._replayed(game, hand, upcard, self.moves, asked) if stock >= _WALL else None
+        if state is None:  # the round has gone on where OpenSpiel's would have ended
+            turn = [] if asked["type"] == "ask_take" else self.moves[-1:]
+            top = turn[0].card if turn and turn[0].verb == "take" else self.pile[-1]
+            hand = [c for c in self.numbers(asked["hand"]) if not turn or c != turn[0].card]
+            state = self._replayed(game, hand, top, turn, asked)
+        return state
+
+    def _replayed(
+        self, game: Any, hand: list[int], upcard: Any, moves: list[Move], asked: Message
+    ) -> Any:
+        import pyspiel
+
+        state = game.new_initial_state()
+        self._bot.restart()
+        for action in self._actions(state, hand, upcard, moves):
+            self._bot.inform_action(state, state.current_player(), action)
+            state.apply_action(action)
+            if state.is_terminal() or state.current_phase() == pyspiel.gin_rummy.Phase.WALL:
+                return None
+        return state
+
+    def _actions(
+        self, state: Any, hand: list[int], upcard: int, moves: list[Move]
+    ) -> Iterator[int]:
+        """Each is applied to `state` before the next is asked for."""
+        theirs = self._hidden_cards(hand, upcard, moves)
+        dealt = [next(theirs) for _ in hand]
+        yield from (*dealt, *hand, upcard) if self._player else (*hand, *dealt, upcard)
+        # There player 0 always starts, and only player 0 can be the first to draw from the stock.
+        opener = self._player ^ bool(moves and not moves[0].mine)
+        if moves and moves[0].verb == "draw":
+            yield from (_TAKE, upcard) if opener else (_PASS, _PASS)
+        elif opener:
+            yield _PASS
+        for move in moves:
+            if move.verb == "take":
+                yield _TAKE
+                continue
+            if move.verb == "draw":
+                yield _DRAW
+            yield next(theirs) if move.card is None else move.card
+
+    def _hidden_cards(self, hand: list[int], upcard: int, moves: list[Move]) -> Iterator[int]:
+        """The opponent's hand and then draws: at random, but each held before it is discarded."""
+        seen = {*hand, upcard}
+        cards: list[int | None] = [None] * len(hand)
+        for move in moves:
+            if move.card is None:
+                cards.append(None)
+                continue
+            if move.verb == "discard" and move.card not in seen:
+                free = [place for place, card in enumerate(cards) if card is None]
+                cards[self.random.choice(free)] = move.card
+            seen.add(move.card)
+        unseen = sorted(set(range(52)) - seen)
+        self.random.shuffle(unseen)
+        return (unseen.pop() if card is None else card for card in cards)
+
+
+def _player_of(bot: Any) -> int:
+    """Bots written in C++ do not say, and some crash when they are asked for the other player."""
+    if callable(getattr(bot, "player_id", None)):
+        return int(bot.player_id())
+    with contextlib.suppress(Exception):
+        if not bot.provides_policy():
+            return 0
+        state = _game().new_initial_state()
+        for card in range(21):
+            state.apply_action(card)
+        return int(not bot.get_policy(state))
+    return 1
+
+
+def from_openspiel(bot: Any, name: str = "openspiel bot", player: int | None = None) -> Strategy:
+    """Seats a bot made for OpenSpiel's `gin_rummy`. It needs the package `open-spiel`.
+
+    Parameters
+    ----------
+    bot : pyspiel.Bot
+        It is restarted for each question, and informed of the round so far.
+    name : str
+        For tables and plots.
+    player : int, optional
+        The player, 0 or 1, that the bot was made for, if that is found wrongly. It plays any seat.
+
+    Returns
+    -------
+    Strategy
+        It plays under any rules with rounds of two.
+
+    Examples
+    --------
+    >>> import pyspiel  # doctest: +SKIP
+    >>> bot = gs.from_openspiel(pyspiel.make_uniform_random_bot(0, 1))  # doctest: +SKIP
+    >>> gs.simulate([bot, "greedy"], "openspiel", rounds=3, seed=1).size  # doctest: +SKIP
+    3
+    """
+    try:
+        import pyspiel
+    except ImportError:
+        raise InputError("OpenSpiel is not installed: pip install open-spiel") from None
+    if not isinstance(bot, pyspiel.Bot):
+        raise InputError(
+            f"give a pyspiel.Bot, such as pyspiel.make_uniform_random_bot(0, 1), not {quoted(bot)}"
+        )
+    player = _player_of(bot) if player is None else values.whole("player", player, 0, 1)
+    return Strategy(name, agent=functools.partial(_Seat, bot, player))
