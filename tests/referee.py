@@ -14,6 +14,10 @@ import naive
 
 SCORELESS_LIMIT = 100
 VOID = ("dead", "stalled")
+# The fields that the first release's histories lack.
+LATER_RULES = {"deal": "upcard", "scoring": "single", "shutout_doubles": "none"}
+LATER_RULES |= dict.fromkeys(["knock_bonus", "win_bonus", "gin_boxes", "undercut_boxes"], 0)
+LATER_RULES |= dict.fromkeys(["last_take", "layoffs_on_gin", "spade_doubles_boxes"], False)
 
 
 class Foul(AssertionError):
@@ -45,7 +49,7 @@ def read_melds(texts):
 
 
 def read_rules(header):
-    rules = SimpleNamespace(**header["rules"])
+    rules = SimpleNamespace(**LATER_RULES | header["rules"])
     if rules.table == "auto":
         rules.table = {2: "all", 3: "dealer-out", 4: "partners"}[rules.players]
     if rules.hand_size == "auto":
@@ -60,21 +64,26 @@ class Round:
         self.rules, self.line, self.order = rules, line, line["order"]
         self.moves = list(line["moves"])
         self.hands = {player: read_cards(line["hands"][player]) for player in self.order}
-        self.pile = [line["upcard"]]
-        dealt = read_cards(" ".join([line["upcard"], *(line["hands"][p] for p in self.order)]))
+        self.extra_card = rules.deal == "extra-card"
+        require((line["upcard"] is None) == self.extra_card, "an upcard, or else an extra card")
+        self.pile = [] if self.extra_card else [line["upcard"]]
+        dealt = read_cards(" ".join([*self.pile, *(line["hands"][p] for p in self.order)]))
         self.stock = set(naive.DECK) - dealt
-        for hand in self.hands.values():
-            require(len(hand) == rules.hand_size, "wrong hand size")
+        for player, hand in self.hands.items():
+            extra = self.extra_card and player == self.order[0]
+            require(len(hand) == rules.hand_size + extra, "wrong hand size")
         for key in ("hands", "points", "deadwood", "melds", "layoffs"):
             present = [entry is not None for entry in line[key]]
             due = [player in self.order for player in range(rules.players)]
             require(present == due, f"{key} should be null for just those who sit out")
         self.limit = rules.knock_limit
-        if self.limit == "upcard":
-            gin_only = rules.ace_gin_only and line["upcard"][0] == "A"
-            self.limit = 0 if gin_only else naive.value(line["upcard"])
-        self.multiplier = 2 if rules.spade_double and line["upcard"][1] == "S" else 1
-        self.turns = self.reshuffles = 0
+        require(("cut" in line) == (self.limit == "cut"), "a card is cut only to set the limit")
+        card = line.get("cut", line["upcard"])
+        if self.limit in ("upcard", "cut"):
+            require(card in naive.DECK, f"no such card as {card}")
+            self.limit = 0 if rules.ace_gin_only and card[0] == "A" else naive.value(card)
+        self.multiplier = 2 if rules.spade_double and card and card[1] == "S" else 1
+        self.turns = self.reshuffles = self.last_takes = 0
 
     def check(self):
         ending, knocker = self.play()
@@ -95,6 +104,8 @@ class Round:
 
     def offer_upcard(self):
         """The place in the order that has the first turn, and how that turn may begin."""
+        if self.extra_card:
+            return 0, ()
         if not self.rules.first_offer:
             return 0, ("take", "draw")
         for place, player in enumerate(self.order):
@@ -118,7 +129,7 @@ class Round:
             if ending:
                 return ending, player
             if rules.stock_end == "dead" and len(self.stock) <= rules.wall:
-                return "dead", None
+                return self.at_the_wall(self.order[(place + 1) % len(self.order)])
             if self.turns == rules.max_turns:
                 return "stalled", None
             if rules.stock_end == "reshuffle" and not self.stock:
@@ -126,15 +137,25 @@ class Round:
                 self.reshuffles += 1
             place, openings = place + 1, ("take", "draw")
 
+    def at_the_wall(self, player):
+        """The next player may take the last discard, but only to knock."""
+        if not (self.rules.last_take and self.moves and self.turns < self.rules.max_turns):
+            return "dead", None
+        ending = self.turn(player, ("take",))
+        require(ending, "the last discard is taken without a knock")
+        self.turns += 1
+        self.last_takes += 1
+        return ending, player
+
     def turn(self, player, openings):
         """Play one turn, and say how it ends the round if it does."""
-        opening, drawn = self.next_move(player, *openings)
+        opening, drawn = self.next_move(player, *openings) if openings else (None, None)
         if opening == "take":
             require(drawn == self.pile.pop(), f"{drawn} is not the top discard")
-        else:
+        elif opening == "draw":
             require(drawn in self.stock, f"{drawn} is not in the stock")
             self.stock.remove(drawn)
-        self.hands[player] |= {drawn}
+        self.hands[player] |= {drawn} - {None}
         closing, card = self.next_move(player, "discard", "knock")
         if closing == "knock" and card is None:
             require(self.rules.big_gin_bonus != "off", "big gin is off")
@@ -174,8 +195,10 @@ class Round:
         opponents = self.order[place + 1 :] + self.order[:place]
         gin = deadwood[knocker] == 0
         may_lay_off = {"all": opponents, "next": opponents[:1], "none": []}[rules.layoffs]
+        if gin and not rules.layoffs_on_gin:
+            may_lay_off = []
         for player in opponents:
-            open_to = table if player in may_lay_off and not gin else frozenset()
+            open_to = table if player in may_lay_off else frozenset()
             table = naive.lay(table, self.check_defence(player, open_to))
 
         lowest = min(opponents, key=lambda player: deadwood[player])
@@ -188,13 +211,49 @@ class Round:
         elif lead < 0 or (lead == 0 and rules.undercut_on_tie):
             self.check_score("undercut", knocker, lowest, rules.undercut_bonus - lead)
         else:
-            self.check_score("knock", knocker, knocker, differences)
+            self.check_score("knock", knocker, knocker, differences + rules.knock_bonus)
 
     def check_score(self, outcome, knocker, winner, points):
         due = [0 if player in self.order else None for player in range(self.rules.players)]
         if winner is not None:
-            due[winner] = points * self.multiplier
+            due[winner] = (points + self.rules.win_bonus) * self.multiplier
         expect(self.line, outcome=outcome, knocker=knocker, winner=winner, points=due)
+
+
+class Game:
+    """One game's columns on the score pad. Each side's entries are pairs of points and boxes."""
+
+    def __init__(self, rules, sides, scores):
+        self.rules, self.sides = rules, sides
+        self.entries = {side: [(scores[side[0]], 0)] if scores[side[0]] else [] for side in sides}
+
+    def score(self, side):
+        return sum(points for points, _ in self.entries[side])
+
+    def winner(self):
+        return next((side for side in self.sides if self.score(side) >= self.rules.target), None)
+
+    def is_shutout(self):
+        return bool(self.winner()) and sum(map(bool, self.entries.values())) == 1
+
+    def total(self, side):
+        rules, won = self.rules, side == self.winner()
+        shutout = won and self.is_shutout()
+        total = self.score(side) * (2 if shutout and rules.shutout_doubles == "score" else 1)
+        total += rules.box_bonus * sum(boxes for _, boxes in self.entries[side])
+        total += rules.game_bonus * won + rules.shutout_bonus * shutout
+        return total * (2 if shutout and rules.shutout_doubles == "total" else 1)
+
+
+def result_of(games, winner):
+    """As a line has it, summed over these games."""
+    sides = games[0].sides
+    by_player = [side for player in range(4) for side in sides if player in side]
+    return {
+        "winner": winner[0] if winner else None,
+        "scores": [sum(game.score(side) for game in games) for side in by_player],
+        "totals": [sum(game.total(side) for game in games) for side in by_player],
+    }
 
 
 class Referee:
@@ -216,9 +275,11 @@ class Referee:
         try:
             while self.lines:
                 if loose:
+                    self.choose_sides(self.deals)
                     self.check_deal(None, self.deals % self.rules.players, self.deals)
                 else:
-                    self.check_game(list(scores or [0] * self.rules.players))
+                    self.choose_sides(self.games)
+                    self.check_game(scores)
         except Foul as foul:
             raise Foul(f"after {self.deals} good deals: {foul}") from foul
         return self
@@ -228,8 +289,15 @@ class Referee:
         expect(self.lines[0], type=kind)
         return self.lines.pop(0)
 
+    def choose_sides(self, number):
+        players = self.rules.players
+        self.sides = [(0, 2), (1, 3)] if self.partners else [(each,) for each in range(players)]
+        if self.rules.table == "captain":
+            self.box, *self.team = ((number + step) % players for step in range(players))
+            self.sides = [(self.box,), tuple(self.team)]  # self.team has its captain first
+
     def side(self, player):
-        return [player % 2, player % 2 + 2] if self.partners else [player]
+        return next(side for side in self.sides if player in side)
 
     def seatings(self, dealer, number):
         """The dealer and the turn order at each table of a game's nth deal."""
@@ -238,6 +306,9 @@ class Referee:
             pairs = [(0, 3), (2, 1)] if number % 2 else [(0, 1), (2, 3)]
             deals = dealer % 2
             return [(pair[deals], [pair[1 - deals], pair[deals]]) for pair in pairs]
+        if self.rules.table == "captain":
+            order = [self.team[0], self.box] if dealer == self.box else [self.box, self.team[0]]
+            return [(order[1], order)]
         order = [(dealer + step) % players for step in range(1, players + 1)]
         return [(dealer, order[:-1] if self.rules.table == "dealer-out" else order)]
 
@@ -253,6 +324,8 @@ class Referee:
             self.rounds.append(replay)
             self.seen.update([line["outcome"]])
             self.seen.update(reshuffle=replay.reshuffles, layoff=int(any(line["layoffs"])))
+            self.seen.update(last_take=replay.last_takes)
+            self.seen.update(layoff_on_gin=int("gin" in line["outcome"] and any(line["layoffs"])))
             lines.append(line)
         self.deals += 1
         return lines
@@ -270,38 +343,62 @@ class Referee:
         loser = max(others, key=lambda player: line["deadwood"][player])
         return line["winner"], loser, line["points"][line["winner"]]
 
+    def boxes_for(self, side, replays):
+        """Of a deal that this side won: the usual box, and more for the rounds that earn them."""
+        rules, usual, more = self.rules, 1, 0
+        extra = {"gin": rules.gin_boxes, "big_gin": rules.gin_boxes}
+        extra["undercut"] = rules.undercut_boxes
+        for replay in replays:
+            if replay.line["winner"] in side:
+                doubled = rules.spade_doubles_boxes and replay.multiplier == 2
+                usual = 2 if doubled else usual
+                more += extra.get(replay.line["outcome"], 0) * (2 if doubled else 1)
+        return usual + more
+
+    def next_dealer(self, dealer, winner, loser, lines):
+        rules = self.rules
+        if winner is not None and rules.next_dealer != "alternate":
+            return winner if rules.next_dealer == "winner" else loser
+        if all(line["outcome"] in VOID for line in lines):
+            return dealer
+        return lines[0]["order"][0] if rules.table == "captain" else (dealer + 1) % rules.players
+
     def check_game(self, scores):
         rules, players = self.rules, range(self.rules.players)
-        boxes = [0] * rules.players
-        dealer = self.games % rules.players
+        if scores and rules.table == "captain":
+            scores = [scores[player != self.box] for player in players]
+        games = [Game(rules, self.sides, scores or [0] * 4)]
+        if rules.scoring == "hollywood":
+            games += [Game(rules, self.sides, [0] * 4) for _ in range(2)]
+        self.pad, dealer = games, self.games % rules.players
         number = scoreless = 0
-        while max(scores) < rules.target and scoreless < SCORELESS_LIMIT:
+        while not all(game.winner() for game in games) and scoreless < SCORELESS_LIMIT:
             lines = self.check_deal(self.games, dealer, number)
             winner, loser, points = self.deal_result(lines)
             number += 1
             scoreless = 0 if points else scoreless + 1
-            if winner is not None:
-                for player in self.side(winner):
-                    scores[player] += points
-                    boxes[player] += 1
-            if winner is not None and rules.next_dealer != "alternate":
-                dealer = winner if rules.next_dealer == "winner" else loser
-            elif any(line["outcome"] not in VOID for line in lines):
-                dealer = (dealer + 1) % rules.players
+            dealer = self.next_dealer(dealer, winner, loser, lines)
+            if winner is None:
+                continue
+            side = self.side(winner)
+            boxes = self.boxes_for(side, self.rounds[-len(lines) :])
+            still_open = [game for game in games if not game.winner()]
+            entered = [game for game in still_open if game.entries[side]]
+            for game in entered + [game for game in still_open if game not in entered][:1]:
+                game.entries[side].append((points, boxes))
+            if rules.table == "captain" and winner == self.box:
+                self.team.append(self.team.pop(0))
 
-        winners = [player for player in players if scores[player] >= rules.target]
-        shutout = not any(boxes[player] for player in players if player not in winners)
-        totals = [scores[player] + rules.box_bonus * boxes[player] for player in players]
-        for player in winners:
-            totals[player] += rules.game_bonus + rules.shutout_bonus * shutout
-        expect(
-            self.next_line("game"),
-            game=self.games,
-            winner=min(winners, default=None),
-            scores=scores,
-            totals=totals,
-        )
-        self.seen.update(unfinished=int(not winners), shutout=int(bool(winners) and shutout))
+        winners = [game.winner() for game in games]
+        winner = max(winners, key=winners.count) if all(winners) else None
+        due = {"type": "game", "game": self.games, **result_of(games, winner)}
+        if rules.table == "captain":
+            due["box"] = self.box
+        if rules.scoring == "hollywood":
+            due["sheet"] = [result_of([game], game.winner()) for game in games]
+            self.seen.update(split_sheet=int(all(winners) and len(set(winners)) > 1))
+        expect(self.next_line("game"), **due)
+        self.seen.update(unfinished=int(not winner), shutout=sum(g.is_shutout() for g in games))
         self.games += 1
 
 

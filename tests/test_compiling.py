@@ -33,12 +33,14 @@ CHECKSUMS = {
         "straight": "7a9d3da66134",
         "eaai": "ecb09322d8c8",
         "openspiel": "e265fbaf4026",
+        "hollywood": "a399b9bd1c3e",
     }
 }
 
 
 def checksum(run):
-    text = run.rounds.to_csv(lineterminator="\n") + run.games.to_csv(lineterminator="\n")
+    games = run.games.drop(columns=["net_0", "net_1"])  # which follow from the totals
+    text = run.rounds.to_csv(lineterminator="\n") + games.to_csv(lineterminator="\n")
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
@@ -78,7 +80,7 @@ def test_the_specialised_loop_plays_as_the_general_one(preset, players):
 def test_the_fast_loop_plays_as_the_traced_one(name):
     """The pinned checksums are of traced runs."""
     text, games = ("search:effort=2", 2) if name == "search" else (name, 70)
-    for preset, (players, table) in zip(itertools.cycle(PRESETS), released.TABLES * 2):
+    for preset, (players, table) in zip(itertools.cycle(released.PRESETS), released.TABLES * 2):
         rules = gs.Rules.preset(preset, players=players, table=table, target=30, max_turns=60)
         options = {"games": games, "seed": 2, "threads": 1}
         lineup = [text, "trapper", text, "simple"][:players]

@@ -4,6 +4,7 @@
 """
 
 import copy
+import itertools
 import random
 import sys
 import tempfile
@@ -19,6 +20,8 @@ from ginsim.inputs.rules import FIELDS, PRESETS
 
 LINE_UP = ["greedy", "simple", "greedy:knock=2", "random"]
 STYLES = [*LINE_UP, "greedy:knock=0"]
+HOUSE_EVENTS = {"last_take", "layoff_on_gin", "split_sheet"}
+SHEET_OF_3 = ("hollywood", 3)  # which needs two sides
 
 
 def refereed(folder, strategies, rules, scores=None, **size):
@@ -27,7 +30,7 @@ def refereed(folder, strategies, rules, scores=None, **size):
     run = gs.simulate(strategies, rules, history=path, scores=scores, **size)
     verdict = referee.check_file(path, scores)
     assert (verdict.games or verdict.deals) == size.get("games", size.get("rounds"))
-    rows = records(run.rounds)
+    rows, players = records(run.rounds), range(len(strategies))
     for row, replay in zip(rows, verdict.rounds, strict=True):
         due = row_of(replay)
         assert {name: row[name] for name in due} == due
@@ -36,8 +39,30 @@ def refereed(folder, strategies, rules, scores=None, **size):
         assert row["winner"] == line["winner"]
         assert row["rounds"] == len({r["round"] for r in rows if r["game"] == line["game"]})
         for kind in ("score", "total"):
-            assert [row[f"{kind}_{p}"] for p in range(len(strategies))] == line[f"{kind}s"]
+            assert [row[f"{kind}_{p}"] for p in players] == line[f"{kind}s"]
+        for number, game in enumerate(line.get("sheet", ()), 1):
+            assert row[f"game{number}_winner"] == game["winner"]
+            for kind in ("score", "total"):
+                assert [row[f"game{number}_{kind}_{p}"] for p in players] == game[f"{kind}s"]
+        assert row.get("box") == line.get("box")
+        assert [row[f"net_{p}"] for p in players] == settled(line, verdict.rules)
+    # ginsim's own reader, which checks what it shows, accepts what the referee does.
+    gs.replay(path, verdict.deals - 1)._repr_html_()
     return verdict
+
+
+def settled(line, rules):
+    totals, players = line["totals"], range(rules.players)
+    pairs = list(itertools.combinations(players, 2))
+    if rules.table == "partners":
+        pairs = [(0, 1), (2, 3)]
+    if rules.table == "captain":
+        pairs = [pair for pair in pairs if line["box"] in pair]
+    nets = [0 for _ in players]
+    for one, other in pairs:
+        nets[one] += totals[one] - totals[other]
+        nets[other] += totals[other] - totals[one]
+    return nets
 
 
 def records(frame):
@@ -49,6 +74,7 @@ def row_of(replay):
     row = {key: line[key] for key in ("round", "dealer", "upcard", "outcome", "knocker", "winner")}
     row |= {"first": line["order"][0], "points": sum(filter(None, line["points"]))}
     row |= {"turns": replay.turns, "knock_limit": replay.limit, "multiplier": replay.multiplier}
+    row |= {"cut": line["cut"]} if "cut" in line else {}
     for player, hand in enumerate(line["hands"]):
         row[f"start_deadwood_{player}"] = hand and naive.deadwood(naive.cards(hand))
         row[f"deadwood_{player}"] = line["deadwood"][player]
@@ -63,11 +89,21 @@ def random_rules(rng):
         return rng.choice([0, rng.randint(1, 60)])
 
     players = rng.randint(2, 4)
+    tables = {2: ["all"], 3: ["dealer-out", "captain"], 4: ["partners", "captain"]}[players]
+    table, deal = rng.choice(["all", "auto", *tables]), rng.choice(["upcard", "extra-card"])
+    two_sides = players == 2 or table == "captain" or (players == 4 and table != "all")
     fields = {
         "players": players,
-        "table": rng.choice(["all", "auto", {2: "all", 3: "dealer-out", 4: "partners"}[players]]),
+        "table": table,
+        "deal": deal,
+        "scoring": "hollywood" if two_sides and flip() else "single",
+        "shutout_doubles": rng.choice(["none", "score", "total"]),
+        "gin_boxes": rng.randint(0, 5),
+        "undercut_boxes": rng.randint(0, 5),
         "hand_size": rng.choice(["auto", rng.randint(3, 10), rng.randint(3, 10)]),
-        "knock_limit": rng.choice(["upcard", 10, rng.randint(0, 10)]),
+        "knock_limit": rng.choice(
+            ["upcard" if deal == "upcard" else 10, "cut", 10, rng.randint(0, 10)]
+        ),
         "stock_end": rng.choice(["dead", "reshuffle"]),
         "wall": rng.randint(0, 10),
         "big_gin_bonus": rng.choice(["off", bonus()]),
@@ -79,7 +115,9 @@ def random_rules(rng):
     }
     for name in ("ace_gin_only", "spade_double", "first_offer", "rediscard", "undercut_on_tie"):
         fields[name] = flip()
-    for name in ("gin", "undercut", "game", "box", "shutout"):
+    for name in ("last_take", "layoffs_on_gin", "spade_doubles_boxes"):
+        fields[name] = flip()
+    for name in ("gin", "undercut", "knock", "win", "game", "box", "shutout"):
         fields[f"{name}_bonus"] = bonus()
     assert set(fields) == set(FIELDS)
     return gs.Rules(**fields)
@@ -104,18 +142,63 @@ def referee_random_rules(folder, seeds):
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset(tmp_path, preset, players, size):
-    verdict = refereed(tmp_path, LINE_UP[:players], preset, seed=players, **size)
+    rules = {"preset": preset} | ({"table": "captain"} if (preset, players) == SHEET_OF_3 else {})
+    verdict = refereed(tmp_path, LINE_UP[:players], rules, seed=players, **size)
     assert verdict.seen["knock"] + verdict.seen["gin"] > 0
 
 
 def test_random_rules(tmp_path):
     seen = referee_random_rules(tmp_path, range(60))
     endings = {"knock", "gin", "big_gin", "undercut", "dead", "stalled"}
-    assert set(seen) == endings | {"layoff", "reshuffle", "shutout", "unfinished"}
+    assert set(seen) == endings | {"layoff", "reshuffle", "shutout", "unfinished"} | HOUSE_EVENTS
 
 
 def test_games_from_a_score(tmp_path):
     assert refereed(tmp_path, LINE_UP[:2], "oklahoma", (90, 40), games=10, seed=1).deals >= 10
+
+
+@pytest.mark.parametrize(("players", "table"), [(2, "all"), (4, "captain")])
+def test_sheets_from_a_score(tmp_path, players, table):
+    rules = gs.Rules.preset("hollywood", table=table)
+    assert refereed(tmp_path, LINE_UP[:players], rules, (90, 0), games=6, seed=1).seen["shutout"]
+
+
+HOUSE = gs.Rules.preset(
+    "hollywood", table="captain", deal="extra-card", knock_limit="cut", spade_double=True,
+    last_take=True, wall=10, layoffs_on_gin=True, knock_bonus=3, win_bonus=2, gin_boxes=2,
+    undercut_boxes=1, spade_doubles_boxes=True, shutout_doubles="total", target=60,
+)  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def house_history(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("house")
+    verdict = refereed(folder, ["greedy", "greedy:knock=0", "simple"], HOUSE, games=12, seed=1)
+    assert all(verdict.seen[event] for event in HOUSE_EVENTS)
+    return referee.read_history(folder / "history.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    {
+        "table": "dealer-out",
+        "scoring": "single",
+        "deal": "upcard",
+        "knock_limit": 10,
+        "last_take": False,
+        "layoffs_on_gin": False,
+        "knock_bonus": 0,
+        "win_bonus": 0,
+        "gin_boxes": 1,
+        "undercut_boxes": 0,
+        "spade_doubles_boxes": False,
+        "shutout_doubles": "score",
+    }.items(),
+)
+def test_a_history_is_rejected_without_any_one_house_rule(house_history, field, value):
+    header = {**house_history[0], "rules": {**house_history[0]["rules"], field: value}}
+    with pytest.raises(referee.Foul):
+        referee.Referee([header, *house_history[1:]]).check()
 
 
 @pytest.fixture(scope="module")

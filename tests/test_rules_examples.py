@@ -353,7 +353,7 @@ def test_the_presets_are_those_of_the_manual():
     table = page.split("## Presets")[1].strip().split("\n\n")[0].splitlines()
     (_, *names), _, *rows = ([cell.strip(" `") for cell in row.split("|")[1:-1]] for row in table)
     shared = {"gin_bonus": 25, "undercut_bonus": 25, "wall": 2, "layoffs": "all", "max_turns": 400}
-    shared |= {"next_dealer": "alternate", "hand_size": "auto"}
+    shared |= {"next_dealer": "alternate", "hand_size": "auto", "deal": "upcard"}
     assert names == list(PRESETS)
     for column, name in enumerate(names, 1):
         assert gs.Rules.preset(name) == gs.Rules(**shared, **{row[0]: row[column] for row in rows})

@@ -14,6 +14,7 @@ OUTCOMES = ["knock", "gin", "big_gin", "undercut", "dead", "stalled"]
 TWO = ["greedy", "simple"]
 FOUR = ["greedy", "simple", "greedy:knock=3", "simple"]
 PARTNERS = gs.Rules.preset("oklahoma", players=4)
+CAPTAIN = gs.Rules.preset("hollywood", table="captain", deal="extra-card", knock_limit="cut")
 RUNS = {
     "rounds": lambda **more: gs.simulate(TWO, "oklahoma", rounds=3000, **more),
     "games": lambda **more: gs.simulate(TWO, "standard", games=300, **more),
@@ -23,6 +24,7 @@ RUNS = {
     "three at once": lambda **more: gs.simulate(FOUR[:3], "oklahoma-basic", games=200, **more),
     "dealer out": lambda **more: gs.simulate(FOUR[:3], "oklahoma", games=150, **more),
     "partners": lambda **more: gs.simulate(FOUR, PARTNERS, games=100, **more),
+    "captain's sheets": lambda **more: gs.simulate(FOUR[:3], CAPTAIN, games=60, **more),
     "partners' rounds": lambda **more: gs.simulate(FOUR, PARTNERS, rounds=900, **more),
     "mirrored rounds": lambda **more: gs.compare(*TWO, "oklahoma", rounds=3000, **more),
     "mirrored games": lambda **more: gs.compare(*TWO, "oklahoma", games=200, **more),
@@ -68,7 +70,11 @@ def game_figures(run, games):
     found = {"rounds_per_game": (games["rounds"], 1, 1), "unfinished_rate": (winner < 0, 1, 1)}
     for player in range(len(run.strategies)):
         side = [player, player ^ 2] if partners else [player]
-        found[f"game_win_rate_{player}"] = (winner.isin(side), 1, 1)
+        won = winner.isin(side)
+        if "box" in games:
+            won = (winner == player) | ((games["box"] != player) & (games["box"] != winner))
+        found[f"game_win_rate_{player}"] = (won & (winner >= 0), 1, 1)
+        found[f"net_{player}"] = (games[f"net_{player}"], 1, 1)
     if len(run.strategies) == 2 or partners:
         found["game_share"] = (winner.isin([0, 2]), winner >= 0, 1)
         found["game_margin"] = (games["total_0"] - games["total_1"], 1, 1)

@@ -1,12 +1,12 @@
 """A view shows what a player at the table could see: all of that, and nothing else."""
 
-import json
 import random
 
 import naive
 import numba
 import numpy as np
 import pytest
+import referee
 from naive import cards, from_mask, to_mask
 
 import ginsim as gs
@@ -20,6 +20,7 @@ from ginsim.engine.view import MEMBERS, View
 from ginsim.engine.view_type import seat_of, table_of
 
 PROPERTIES = [name for name in MEMBERS if isinstance(vars(View)[name], property)]
+BY_GAME = ("score_in", "opponent_score_in")
 BY_OPPONENT = ("known_by", "discarded_by", "passed_by")
 TABLES = [
     gs.Rules.preset("standard"),
@@ -27,12 +28,19 @@ TABLES = [
     gs.Rules.preset("oklahoma-basic", players=4, target=60),
     gs.Rules.preset("standard", players=3, hand_size=3, next_dealer="loser"),
     gs.Rules.preset("eaai", players=4, target=40),
-]
+    gs.Rules.preset("hollywood", deal="extra-card", knock_limit="cut", spade_double=True),
+    gs.Rules.preset(
+        "standard", table="captain", knock_limit=1, wall=10, target=400, last_take=True,
+        layoffs_on_gin=True, knock_bonus=3, win_bonus=4, gin_boxes=2, undercut_boxes=1,
+        spade_double=True, spade_doubles_boxes=True, shutout_doubles="total",
+    ),
+]  # fmt: skip
 
 
 def read(view):
     seen = {name: np.asarray(getattr(view, name)).tolist() for name in PROPERTIES}
     seen |= {name: list(map(getattr(view, name), range(view.opponents))) for name in BY_OPPONENT}
+    seen |= {name: list(map(getattr(view, name), (1, 2, 3))) for name in BY_GAME}
     return seen | {"taken_on": list(map(view.taken_on, range(len(view.discards))))}
 
 
@@ -136,23 +144,27 @@ def test_no_built_in_depends_on_what_is_hidden(positions, name):
 class Onlooker:
     """Follows a round of a history, and works out each view from the rules alone."""
 
-    def __init__(self, rules, line, scores, boxes, deals):
-        self.rules, self.order, self.scores = rules, line["order"], scores
+    def __init__(self, rules, line, games):
+        """`games` are the referee's, as they stand before the round."""
+        self.rules, self.order, self.games = rules, line["order"], games
         self.hands = {player: cards(line["hands"][player]) for player in self.order}
         self.known, self.thrown, self.passed = ({p: set() for p in self.order} for _ in range(3))
         self.upcard, self.dealer = line["upcard"], line["dealer"]
-        self.boxes, self.deals = boxes, deals
-        self.pile, self.turns = [self.upcard], []  # turns: player, drawn, took, discard
-        self.limit = rules.knock_limit
-        if self.limit == "upcard":
-            ace = self.upcard[0] == "A" and rules.ace_gin_only
-            self.limit = 0 if ace else naive.value(self.upcard)
+        self.cut, self.deals = line.get("cut"), line["round"]
+        self.pile = [self.upcard] if self.upcard else []
+        self.turns = []  # player, drawn, took, discard
+        self.limit, card = rules.knock_limit, self.cut or self.upcard
+        if self.limit in ("upcard", "cut"):
+            self.limit = 0 if card[0] == "A" and rules.ace_gin_only else naive.value(card)
+        self.doubled = rules.spade_double and card[1] == "S"
+        self.at_wall = False
 
     def stock(self):
         return 52 - len(self.pile) - sum(map(len, self.hands.values()))
 
-    def views(self, moves):
+    def views(self, moves, extra_card):
         passes = 0
+        self.top, self.drawn, self.took = None, from_mask(extra_card), False
         for player, action, *card in moves:
             if action in ("pass", "take", "draw"):
                 self.top, self.drawn, self.took = self.pile[-1], set(), False
@@ -171,7 +183,7 @@ class Onlooker:
             if not card:
                 return
             yield self.view(player, "discard")
-            if naive.deadwood(self.hands[player] - set(card)) <= self.limit:
+            if naive.deadwood(self.hands[player] - set(card)) <= self.limit and not self.at_wall:
                 yield self.view(player, "knock", set(card))
             self.hands[player] -= set(card)
             self.known[player] -= set(card)
@@ -180,6 +192,12 @@ class Onlooker:
             self.turns.append((player, to_mask(self.drawn), self.took, to_mask(card)))
             if self.rules.stock_end == "reshuffle" and not self.stock():
                 self.pile = self.pile[-1:]
+            self.at_wall = self.rules.last_take and self.stock() == self.rules.wall
+        if self.at_wall and action == "discard":  # the last take was declined, if it was of use
+            player = self.order[(self.order.index(player) + 1) % len(self.order)]
+            self.top, self.drawn, self.took, hand = card[0], set(), False, self.hands[player]
+            if naive.knocking_discards(hand | set(card), hand, self.limit):
+                yield self.view(player, "take")
 
     def view(self, me, question, discard=frozenset()):
         rules, full, place = self.rules, self.hands[me], self.order.index(me)
@@ -188,19 +206,26 @@ class Onlooker:
         allowed = full - barred if self.drawn else set()
         after = {card: naive.deadwood(full - {card}) for card in allowed}
         least = min(after.values(), default=None)
+        allowed = {card for card in allowed if after[card] <= self.limit or not self.at_wall}
         known = set().union(*(self.known[other] for other in others))
         own = [turn for turn in self.turns if turn[0] == me]
-        side = {me, (me + 2) % 4} if rules.seating == "partners" else {me}
+        still_open = [game for game in self.games if not game.winner()]
+        game = still_open[0]
+        (side,), rivals = ([s for s in game.sides if (me in s) == mine] for mine in (True, False))
+        scores = {s: [each.score(s) for each in self.games] + [0, 0] for s in game.sides}
+        boxes = {s: sum(boxes for _, boxes in game.entries[s]) for s in game.sides}
+        entries = {s: sum(bool(each.entries[s]) for each in still_open) + 1 for s in game.sides}
         masks = {
             "hand": full - discard,
-            "top": {self.top},
+            "top": {self.top} - {None},
             "drawn": self.drawn,
             "allowed": allowed,
             "best_discards": {card for card in allowed if after[card] == least},
             "knock_discards": {card for card in allowed if after[card] <= self.limit},
             "discard": discard,
             "pile": self.pile,
-            "upcard": {self.upcard},
+            "upcard": {self.upcard} - {None},
+            "cut": {self.cut} - {None},
             "known": known,
             "shown": self.known[me] - discard,
             "unseen": set(naive.DECK) - full - known - set(self.pile),
@@ -208,11 +233,14 @@ class Onlooker:
             "passed": self.passed[me],
         }
         bonuses = [f"{kind}_bonus" for kind in ("gin", "undercut", "box", "game", "shutout")]
+        bonuses += ["knock_bonus", "win_bonus", "gin_boxes", "undercut_boxes"]
+        switches = ("undercut_on_tie", "spade_doubles_boxes", "layoffs_on_gin", "last_take")
         return {
             **{name: to_mask(held) for name, held in masks.items()},
-            **{name: getattr(rules, name) for name in (*bonuses, "target", "undercut_on_tie")},
+            **{name: getattr(rules, name) for name in (*bonuses, "target", *switches)},
             "deadwood": least if question == "discard" else naive.deadwood(full - discard),
-            "first_offer": rules.first_offer and not self.turns,
+            "first_offer": rules.first_offer and not self.turns and bool(self.upcard),
+            "must_knock": self.at_wall,
             "took": self.took,
             "stock": self.stock(),
             "turn": len(own),
@@ -225,15 +253,23 @@ class Onlooker:
             "discarded_by": [to_mask(self.thrown[other]) for other in others],
             "passed_by": [to_mask(self.passed[other]) for other in others],
             "knock_limit": self.limit,
-            "multiplier": 2 if rules.spade_double and self.upcard[1] == "S" else 1,
-            "score": self.scores[me],
-            "opponent_score": max(s for p, s in enumerate(self.scores) if p not in side),
+            "multiplier": 2 if self.doubled else 1,
+            "score": game.score(side),
+            "opponent_score": max(map(game.score, rivals)),
+            "score_in": scores[side][:3],
+            "opponent_score_in": [max(scores[rival][n] for rival in rivals) for n in range(3)],
+            "open_games": len(still_open),
+            "entries": min(entries[side], len(still_open)),
+            "opponent_entries": min(entries[rivals[0]], len(still_open)),
+            "in_box": rules.table == "captain" and len(side) == 1,
+            "shutout_doubles": ["none", "score", "total"].index(rules.shutout_doubles),
             "big_gin_bonus": -1 if rules.big_gin_bonus == "off" else rules.big_gin_bonus,
             "wall": rules.wall if rules.stock_end == "dead" else -1,
             "memory": [0] * 64,
             "game_memory": [0] * 64,
             "round": self.deals,
-            "boxes": self.boxes[me],
+            "boxes": boxes[side],
+            "opponent_boxes": max(map(boxes.get, rivals)),
             "is_dealer": me == self.dealer,
         }
 
@@ -243,19 +279,18 @@ def test_every_member_against_the_history(tmp_path, rules):
     seen, path = [], tmp_path / "history.jsonl"
     strategy = watcher(lambda view, _: seen.append(read(view)))
     gs.simulate(strategy, rules, games=1, seed=4, threads=1, history=path)
-    lines = [line for line in map(json.loads, path.open()) if line["type"] == "round"]
-    scores, won, boxes = np.zeros((3, rules.player_count), int)
     expected = []
-    for line in lines:
-        expected += Onlooker(rules, line, scores.tolist(), boxes.tolist(), line["round"]).views(
-            line["moves"]
-        )
-        won += [points or 0 for points in line["points"]]
-        if line.get("table") == 1:
-            lead = won[::2].sum() - won[1::2].sum()
-            won[:] = [max(lead, 0), max(-lead, 0)] * 2
-        if line.get("table") != 0:
-            scores, boxes, won = scores + won, boxes + (won > 0), 0 * won
+
+    class Following(referee.Referee):
+        def check_deal(self, *which):
+            lines = super().check_deal(*which)
+            for line in lines:  # the line does not say which card was the extra one
+                extra_card = 0 if line["upcard"] else seen[len(expected)]["drawn"]
+                expected.extend(Onlooker(rules, line, self.pad).views(line["moves"], extra_card))
+            return lines
+
+    Following(referee.read_history(path)).check()
+    assert any(each["must_knock"] for each in seen) == rules.last_take
     assert len(seen) > 20
     for given, due in zip(seen, expected, strict=True):
         assert given == due
@@ -265,6 +300,7 @@ def test_every_member_reads_the_same_compiled(positions):
     arrays = [name for name in PROPERTIES if np.ndim(getattr(positions[0][0], name))]
     terms = [f"view.{name}" + "[-1]" * (name in arrays) for name in PROPERTIES]
     terms += [f"view.{name}(view.opponents - 1)" for name in BY_OPPONENT]
+    terms += [f"view.{name}({game})" for name in BY_GAME for game in (1, 2)]
     terms += ["view.taken_on(0)", "view.random()", "view.randint(99)", "view.pick(view.hand)"]
     members = eval(f"lambda view: ({', '.join(terms)})")
     compiled = numba.njit(members)

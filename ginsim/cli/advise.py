@@ -20,6 +20,7 @@ def advise(
     discards: Annotated[
         str, Option(metavar="CARDS", help="Every discard in order, those since taken too.")
     ] = "",
+    cut: Annotated[str, Option(metavar="CARD", help="The card cut, with knock_limit=cut.")] = "",
     knock_limit: Annotated[
         str | None, Option(metavar="N", help="This round's limit; by default from the rules.")
     ] = None,
@@ -42,6 +43,7 @@ def advise(
         taken=taken,
         upcard=upcard,
         discards=discards,
+        cut=cut,
         knock_limit=knock_limit,
         scores=scores,
         samples=samples,

@@ -5,12 +5,24 @@ a mirrored pair, where everyone has moved one on: the same cards then meet the o
 """
 
 from ginsim.core.cards import count, highest_value
+from ginsim.core.compiler.bits import rarely
 from ginsim.core.compiler.jit import internal, outlined
 from ginsim.core.masks import DECK, SPADES
 from ginsim.core.melds import least_deadwood
 from ginsim.core.rng import advance, branch, random_card, random_cards
-from ginsim.engine.state import DEALER_OUT, DRAWING, FROM_UPCARD, NOBODY, OFFERED, PARTNERS, Record
-from ginsim.engine.steps import hold, weigh_discards
+from ginsim.engine.state import (
+    ALL,
+    CAPTAIN,
+    DRAWING,
+    FROM_CUT,
+    LAST_OFFER,
+    MAX_PLAYERS,
+    NOBODY,
+    OFFERED,
+    PARTNERS,
+    Record,
+)
+from ginsim.engine.steps import answer_last_offer, hold, offers_last_take, weigh_apart
 from ginsim.engine.table import log_turn, seat_at
 
 
@@ -34,36 +46,47 @@ def _seat_two(table: Record, first: int, second: int) -> None:
 def seat_players(table: Record) -> None:
     """Links those who play in this round, in turn order."""
     dealer, which = table.dealer, table.which
-    if table.rules.table == PARTNERS:
-        swaps = table.deal if table.plays_games else table.trial
-        one = to_the_left(table, 2 * which, table.shift)
-        other = to_the_left(table, 1 + 2 * (which ^ swaps & 1), table.shift)
-        dealer = one if (one ^ dealer) & 1 == 0 else other
-        _seat_two(table, one + other - dealer, dealer)
-    elif table.rules.table == DEALER_OUT:
-        _seat_two(table, to_the_left(table, dealer, 1), to_the_left(table, dealer, 2))
-    else:
+    if table.rules.table == ALL:
         for player in range(table.rules.players):
             seat = seat_at(table, player)
             seat.playing = 1
             seat.next = to_the_left(table, player, 1)
         table.first = to_the_left(table, dealer, 1)
         table.seated = table.rules.players
+    elif table.rules.table == PARTNERS:
+        swaps = table.deal if table.plays_games else table.trial
+        one = to_the_left(table, 2 * which, table.shift)
+        other = to_the_left(table, 1 + 2 * (which ^ swaps & 1), table.shift)
+        dealer = one if (one ^ dealer) & 1 == 0 else other
+        _seat_two(table, one + other - dealer, dealer)
+    elif table.rules.table == CAPTAIN:  # the captain deals for the team
+        dealer = table.box if dealer == table.box else table.captain
+        _seat_two(table, table.box + table.captain - dealer, dealer)
+    else:
+        _seat_two(table, to_the_left(table, dealer, 1), to_the_left(table, dealer, 2))
     table.dealt_by = dealer
 
 
 @internal
-def turn_up(table: Record, upcard: int) -> None:
-    """Sets what the first upcard decides."""
-    rules = table.rules
+def turn_up(table: Record, upcard: int, cut: int) -> None:
+    """Sets what the card cut decides, or without one the first upcard. Either may be 0."""
+    rules, card = table.rules, cut or upcard
     limit = rules.knock_limit
-    if limit == FROM_UPCARD:
-        limit = highest_value(upcard)
+    if limit < 0:
+        limit = highest_value(card)
         if limit == 1 and rules.ace_gin_only:
             limit = 0
-    table.upcard = upcard
+    table.upcard, table.cut = upcard, cut
     table.knock_limit = limit
-    table.multiplier = 1 + (rules.spade_double & (upcard & SPADES != 0))
+    table.multiplier = 1 + (rules.spade_double & (card & SPADES != 0))
+
+
+@internal
+def _cut(table: Record, key: int, given: int) -> int:
+    """From a second deck, with a stream of its own, so that the deal is as under any limit."""
+    if rarely(table.rules.knock_limit == FROM_CUT):
+        return given or random_card(branch(key, MAX_PLAYERS), DECK)
+    return 0
 
 
 @internal
@@ -80,12 +103,25 @@ def _first_phase(table: Record) -> int:
 
 
 @internal
-def _open(table: Record, upcard: int) -> None:
-    turn_up(table, upcard)
+def _open(table: Record, upcard: int, cut: int) -> None:
+    turn_up(table, upcard, cut)
     table.pile = table.top = upcard
-    table.turns = table.passes = table.drawn = table.discard = 0
+    table.turns = table.passes = table.drawn = table.discard = table.must_knock = 0
     table.mover = table.first
     table.phase = _first_phase(table)
+    if rarely(table.rules.extra_card != 0):
+        _deal_extra_card(table)
+
+
+@outlined
+def _deal_extra_card(table: Record) -> None:
+    """The first player gets the card that would have been turned up, and holds it as if drawn."""
+    card, seat = table.upcard, seat_at(table, table.first)
+    turn_up(table, 0, table.cut)
+    table.pile = table.top = 0
+    give_hand(seat, seat.hand | card, seat.stream)
+    hold(table, seat, card, 0)
+    table.phase = weigh_apart(table, seat)
 
 
 @internal
@@ -110,7 +146,7 @@ def deal(table: Record, key: int, upcards: int) -> None:
     else:
         stock, stream = _deal_hands(table, key, DECK ^ upcard, players, size)
     table.stock, table.stream = stock, stream
-    _open(table, upcard)
+    _open(table, upcard, _cut(table, key, 0))
 
 
 @outlined
@@ -131,28 +167,35 @@ def _fill_hands(table: Record, key: int, start: Record, stock: int, stream: int)
 @outlined
 def deal_position(table: Record, key: int, start: Record) -> None:
     """Sets up the position, and deals at random the cards that it leaves open."""
+    cut = _cut(table, key, start.cut)
     if not start.top:  # an ordinary deal, in which `upcard` has the cards that may be turned up
         if start.mover == NOBODY:  # then the deal goes round with the trials, as usual
             table.dealer = to_the_left(table, table.trial % table.rules.players, table.shift)
             seat_players(table)
         upcard = random_card(key, start.upcard)
         _fill_hands(table, key, start, DECK ^ upcard, advance(key))
-        _open(table, upcard)
+        _open(table, upcard, cut)
         return
     _fill_hands(table, key, start, DECK ^ start.pile, key)
-    turn_up(table, start.upcard)
+    turn_up(table, start.upcard, cut)
     table.pile, table.top = start.pile, start.top
     table.turns = start.turns
-    table.passes = table.drawn = table.discard = 0
+    table.passes = table.drawn = table.discard = table.must_knock = 0
     table.mover = to_the_left(table, start.mover, table.shift)
     seat = seat_at(table, table.mover)
     table.phase = _first_phase(table)
-    if start.drawn:
+    if start.at_wall:
+        table.pile, table.phase = start.pile | start.top, LAST_OFFER
+        if not offers_last_take(table, seat):
+            table.phase = answer_last_offer(table, seat, 0)
+        elif start.took:
+            table.phase = answer_last_offer(table, seat, 1)
+    elif start.drawn:
         hold(table, seat, start.drawn, start.drawn * start.took)
-        table.phase = weigh_discards(table, seat)
+        table.phase = weigh_apart(table, seat)
     if start.turns == 0:  # those before the mover have passed the first offer
         waiting = table.first
-        while waiting != table.mover:
+        while waiting != seat.player:
             table.passes += 1
             waiting = seat_at(table, waiting).next
     for _ in range(-start.turns % table.seated):  # on to whoever made the first discard

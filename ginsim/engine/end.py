@@ -71,8 +71,13 @@ class PublicEnd:
 
     @property
     def upcard(self) -> int:
-        """The card first turned up."""
+        """The card first turned up; 0 where an extra card is dealt instead."""
         return table_behind(self).upcard
+
+    @property
+    def cut(self) -> int:
+        """The card of a second deck that set the limit, or 0."""
+        return table_behind(self).cut
 
     @property
     def knock_limit(self) -> int:
@@ -149,7 +154,7 @@ class PublicEnd:
         return seat.known * seat.playing
 
     def score(self, player: int) -> int:
-        """A player's score in the game, before this round."""
+        """A player's score before this round, in the game or a sheet's first open one."""
         return checked_seat(table_behind(self), player).score
 
 

@@ -21,6 +21,7 @@ from ginsim.engine.state import (
     DRAWN,
     KNOCK,
     KNOCKING,
+    LAST_OFFER,
     OFFERED,
     OVER,
     TAKE,
@@ -48,11 +49,15 @@ def play_on(table: Record, cell: Record, take: int, discard: int, knock: int) ->
         seat = mover_of(table)
         if phase <= DRAWING:
             takes = _ask(table, seat, cell, phase, TAKE, take)
-            if rarely(phase == OFFERED and not takes):
-                phase = steps.pass_offer(table, seat)
-                if phase == OFFERED:
+            if rarely(phase != DRAWING):
+                if phase == LAST_OFFER:
+                    phase = steps.answer_last_offer(table, seat, takes)
                     continue
-                seat = mover_of(table)
+                if not takes:
+                    phase = steps.pass_offer(table, seat)
+                    if phase == OFFERED:
+                        continue
+                    seat = mover_of(table)
             phase = steps.draw(table, seat, takes)
             if phase == DRAWN:
                 phase = steps.weigh_discards(table, seat)

@@ -1,10 +1,13 @@
-"""A game: its rounds, the running score, the next dealer and the bonuses at the end."""
+"""A game: its rounds, who deals and who plays next, and its end. engine/scoring.py keeps score."""
 
+from ginsim.core.compiler.bits import rarely
 from ginsim.core.compiler.jit import internal, kernel, outlined
 from ginsim.core.rng import branch
 from ginsim.engine.deal import deal, deal_position, seat_players, to_the_left
+from ginsim.engine.scoring import begin_sheet, enter_win, forget_boxes, note_boxes
 from ginsim.engine.state import (
     ALTERNATE,
+    CAPTAIN,
     LOSER,
     NOBODY,
     PARTNERS,
@@ -33,6 +36,20 @@ def begin_game(table: Record, cell: Record, number: int) -> None:
     for chair in range(table.rules.players):
         seat = seat_at(table, to_the_left(table, chair, table.shift))
         seat.score, seat.boxes, seat.remembers_game = cell.scores[chair], 0, 0
+    if rarely(table.rules.table == CAPTAIN):
+        fill_box(table, cell)
+    if rarely(table.rules.hollywood != 0):
+        begin_sheet(table)
+    if table.plays_games:
+        forget_boxes(table)
+
+
+@outlined
+def fill_box(table: Record, cell: Record) -> None:
+    """The first dealer is in the box. The cell's scores are that player's, and the team's."""
+    table.box, table.captain = table.dealer, to_the_left(table, table.dealer, 1)
+    for player in range(table.rules.players):
+        seat_at(table, player).score = cell.scores[0 if player == table.box else 1]
 
 
 @internal
@@ -59,16 +76,13 @@ def close_round(table: Record) -> bool:
     table.phase = UNDEALT
     table.even_lead += table.points * (1 - 2 * (table.winner & 1))
     table.decided |= table.winner != NOBODY
+    if table.plays_games and table.winner != NOBODY:
+        note_boxes(table)
     if table.rules.table == PARTNERS:  # a deal is a round at each of two tables
         table.which ^= 1
         if table.which:
             return False
     return not table.plays_games or _score_deal(table)
-
-
-@internal
-def _same_side(table: Record, player: int, other: int) -> bool:
-    return player == other or (table.rules.table == PARTNERS and player == other ^ 2)
 
 
 @internal
@@ -96,34 +110,23 @@ def _score_deal(table: Record) -> bool:
     table.deal += 1
     table.scoreless = 0 if points else table.scoreless + 1
     if decided:
-        if rules.next_dealer == ALTERNATE or winner == NOBODY:
-            table.dealer = to_the_left(table, table.dealer, 1)
-        elif rules.next_dealer == LOSER:
-            table.dealer = winner ^ 1 if rules.table == PARTNERS else _loser(table)
-        else:
-            table.dealer = winner
-    if winner != NOBODY:
-        for player in range(rules.players):
-            if _same_side(table, player, winner):
-                seat_at(table, player).score += points
-                seat_at(table, player).boxes += 1
-        if seat_at(table, winner).score >= rules.target:
-            table.winner = winner
-            return True
-    table.winner = NOBODY
-    return table.scoreless >= SCORELESS_LIMIT
+        table.dealer = _next_dealer(table, winner)
+    if rules.table == CAPTAIN and winner == table.box:
+        following = to_the_left(table, table.captain, 1)
+        table.captain = to_the_left(table, following, int(following == table.box))
+    table.winner = NOBODY if winner == NOBODY else enter_win(table, winner, points)
+    forget_boxes(table)
+    return table.winner != NOBODY or table.scoreless >= SCORELESS_LIMIT
 
 
-@outlined
-def total_of(table: Record, player: int) -> int:
-    """A player's score with the bonuses, once the game is over."""
-    rules, seat, winner = table.rules, seat_at(table, player), table.winner
-    total = seat.score + seat.boxes * rules.box_bonus
-    if winner == NOBODY or not _same_side(table, player, winner):
-        return total
-    shutout = True
-    for other in range(rules.players):
-        rival = seat_at(table, other)
-        if not _same_side(table, other, winner) and (rival.boxes or rival.score):
-            shutout = False
-    return total + rules.game_bonus + shutout * rules.shutout_bonus
+@internal
+def _next_dealer(table: Record, winner: int) -> int:
+    """Where there are teams, any player of the side that is to deal."""
+    rules = table.rules
+    if rules.next_dealer == ALTERNATE or winner == NOBODY:
+        if rules.table == CAPTAIN and table.dealer != table.box:
+            return table.box
+        return to_the_left(table, table.dealer, 1)
+    if rules.next_dealer == LOSER:
+        return winner ^ 1 if rules.table == PARTNERS else _loser(table)
+    return winner

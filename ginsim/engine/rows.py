@@ -1,12 +1,22 @@
 """Writing what a table has played into rows: of rounds and games, and when traced of turns."""
 
-from ginsim.core.compiler.bits import rarely, trailing_zeros
+from ginsim.core.compiler.bits import bit_length, rarely
 from ginsim.core.compiler.calls import RAISED, call, record_at
 from ginsim.core.compiler.jit import internal, outlined
 from ginsim.core.melds import least_deadwood
 from ginsim.engine.end import end_of
-from ginsim.engine.game import begin_game, begin_round, close_round, is_between_games, total_of
-from ginsim.engine.state import EXTRA, MAX_COUNTERS, MAX_PLAYERS, MISSING, OVER, Array, Record
+from ginsim.engine.game import begin_game, begin_round, close_round, is_between_games
+from ginsim.engine.scoring import score_in, score_of, total_in, total_of, winner_of
+from ginsim.engine.state import (
+    EXTRA,
+    MAX_COUNTERS,
+    MAX_PLAYERS,
+    MISSING,
+    OVER,
+    SHEET_GAMES,
+    Array,
+    Record,
+)
 from ginsim.engine.table import copy_table, mover_of, seat_at, table_at
 from ginsim.engine.view import View
 from ginsim.engine.view_type import seat_of, table_of
@@ -41,7 +51,7 @@ def finish_round(
         _move_counts(table, counts[table.row])
     if close_round(table):
         if table.plays_games:
-            _write_game(table, games[progress.games])
+            write_game(table, games[progress.games])
             progress.games += 1
         progress.in_play -= 1
         table.deal = 0
@@ -51,7 +61,7 @@ def finish_round(
 def _write_round(table: Record, row: Record) -> None:
     row.number, row.table = table.number, table.which
     row.dealer, row.first = table.dealt_by, table.first
-    row.upcard = trailing_zeros(table.upcard)
+    row.upcard, row.cut = bit_length(table.upcard) - 1, bit_length(table.cut) - 1
     row.knock_limit, row.multiplier = table.knock_limit, table.multiplier
     row.outcome, row.knocker, row.winner = table.outcome, table.knocker, table.winner
     row.points, row.turns = table.points, table.turns
@@ -96,10 +106,16 @@ def _move_counts(table: Record, counts: Array) -> None:
 
 
 @outlined
-def _write_game(table: Record, row: Record) -> None:
+def write_game(table: Record, row: Record) -> None:
     row.number, row.rounds, row.winner = table.number, table.deal, table.winner
+    row.box = table.box
     for player in range(table.rules.players):
-        row.score[player], row.total[player] = seat_at(table, player).score, total_of(table, player)
+        row.score[player], row.total[player] = score_of(table, player), total_of(table, player)
+    for game in range(SHEET_GAMES * table.rules.hollywood):
+        row.sheet_winner[game] = winner_of(table, game)
+        for player in range(table.rules.players):
+            row.sheet_score[game, player] = score_in(table, player, game)
+            row.sheet_total[game, player] = total_in(table, player, game)
 
 
 @outlined
@@ -109,7 +125,7 @@ def trace_draw(view: View, row: Record) -> None:
     row.hand = view.hand ^ view.drawn
     row.deadwood = least_deadwood(row.hand)
     row.top, row.pile, row.known = view.top, view.pile | view.top, view.known
-    row.stock = view.stock + 1 - view.took
+    row.stock = view.stock + (view.top != 0) - view.took  # an extra card was dealt, not drawn
     row.score, row.opponent_score = view.score, view.opponent_score
     row.took, row.drawn = view.took, view.drawn
 

@@ -1,25 +1,30 @@
 """Showdowns of hands that were not played here."""
 
+from ginsim.core.cards import value
 from ginsim.core.compiler.jit import batch, outlined
+from ginsim.core.melds import arrangement
 from ginsim.engine.deal import give_hand, seat_players, turn_up
-from ginsim.engine.showdown import show_down
+from ginsim.engine.showdown import score_melds
 from ginsim.engine.state import Array, Record
 from ginsim.engine.table import seat_at
 
 
 @outlined
-def settle_table(table: Record, upcard: int, big_gin: bool) -> None:
-    """Player 0 knocks with the hands as they stand."""
+def settle_table(table: Record, card: int, big_gin: bool, sets: int, runs: int) -> None:
+    """Player 0 knocks, and lays these cards in sets and in runs. `card` was turned up, or cut."""
     seat_players(table)
-    turn_up(table, upcard)
+    turn_up(table, card, 0)
     for player in range(table.seated):
         give_hand(seat_at(table, player), seat_at(table, player).hand, 0)
-    show_down(table, seat_at(table, 0), big_gin)
+    knocker = seat_at(table, 0)
+    knocker.deadwood = value(knocker.hand ^ sets ^ runs)
+    score_melds(table, knocker, big_gin, sets, runs)
 
 
 @batch
 def settle_pairs(table: Record, knockers: Array, defenders: Array, points: Array) -> None:
     for pair in range(len(points)):
         table.seats[0].hand, table.seats[1].hand = knockers[pair], defenders[pair]
-        settle_table(table, 0, False)
+        sets, runs = arrangement(knockers[pair])
+        settle_table(table, 0, False, sets, runs)
         points[pair] = -table.points if table.winner else table.points

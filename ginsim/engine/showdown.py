@@ -1,7 +1,7 @@
 """Scoring a round once someone has knocked."""
 
-from ginsim.core.compiler.jit import outlined
-from ginsim.core.melds import UNREACHED, arrangement, chained, defend
+from ginsim.core.compiler.jit import internal, kernel, outlined
+from ginsim.core.melds import UNREACHED, arrangement, chained, defend, least_deadwood
 from ginsim.engine.state import (
     ANYONE,
     BIG_GIN,
@@ -14,16 +14,33 @@ from ginsim.engine.state import (
 from ginsim.engine.table import seat_at
 
 
+@kernel
+def knocking_discards(hand: int, allowed: int, limit: int) -> int:
+    found = 0
+    while allowed:
+        card = allowed & -allowed
+        allowed ^= card
+        if least_deadwood(hand ^ card) <= limit:
+            found |= card
+    return found
+
+
 @outlined
 def show_down(table: Record, knocker: Record, big_gin: bool) -> None:
-    rules = table.rules
     sets, runs = arrangement(knocker.hand)
+    score_melds(table, knocker, big_gin, sets, runs)
+
+
+@internal
+def score_melds(table: Record, knocker: Record, big_gin: bool, sets: int, runs: int) -> None:
+    """The knocker has laid these cards in sets and in runs, which leave its `deadwood`."""
+    rules = table.rules
     lowest, lowest_player, differences = UNREACHED, 0, 0
     seat = knocker
     for place in range(table.seated - 1):
         seat = seat_at(table, seat.next)
         may_lay_off = rules.layoffs == ANYONE or (rules.layoffs == NEXT_PLAYER and place == 0)
-        if may_lay_off and knocker.deadwood:
+        if may_lay_off and knocker.deadwood | rules.layoffs_on_gin:
             seat.deadwood, seat.layoffs = defend(seat.hand, sets, runs, rules.melds_first != 0)
             if table.seated > 2:
                 runs |= chained(runs, seat.layoffs)
@@ -31,7 +48,7 @@ def show_down(table: Record, knocker: Record, big_gin: bool) -> None:
         if seat.deadwood < lowest:
             lowest, lowest_player = seat.deadwood, seat.player
 
-    outcome, winner, points = KNOCKED, knocker.player, differences
+    outcome, winner, points = KNOCKED, knocker.player, differences + rules.knock_bonus
     if big_gin:
         outcome, points = BIG_GIN, differences + rules.big_gin_bonus
     elif knocker.deadwood == 0:
@@ -40,4 +57,4 @@ def show_down(table: Record, knocker: Record, big_gin: bool) -> None:
         outcome, winner = UNDERCUT, lowest_player
         points = knocker.deadwood - lowest + rules.undercut_bonus
     table.outcome, table.knocker, table.winner = outcome, knocker.player, winner
-    table.points = points * table.multiplier
+    table.points = (points + rules.win_bonus) * table.multiplier

@@ -21,7 +21,8 @@ LARGEST = 10**18  # a measure or a note is nearer to 0 than this
 MISSING = 0x7FF8 << 48  # a measure's None, or a note not made. Read as a float, it is NaN
 SCORELESS_LIMIT = 100
 NOBODY = -1
-FROM_UPCARD = -1  # a knock limit
+FROM_UPCARD, FROM_CUT = -1, -2  # knock limits
+SHEET_GAMES = 3  # under Hollywood scoring
 OFF = -1  # a big gin bonus
 
 OUTCOMES = ("knock", "gin", "big_gin", "undercut", "dead", "stalled")
@@ -37,6 +38,7 @@ OBSERVE = 3
 # The phases of a table. engine/steps.py leads from each to the next.
 (
     OFFERED,  # the first offer: take the upcard, or pass
+    LAST_OFFER,  # at the wall: take the last discard and knock, or let the round die
     DRAWING,  # take the top card, or draw
     DISCARDING,
     KNOCKING,  # the discard is chosen, and allows a knock
@@ -46,14 +48,16 @@ OBSERVE = 3
     OVER,
     UNDEALT,
     FAILED,  # the last answer was illegal, or its strategy raised
-) = range(10)
+) = range(11)
 
-TABLES = ("all", "dealer-out", "partners")
-ALL, DEALER_OUT, PARTNERS = range(3)
+TABLES = ("all", "dealer-out", "partners", "captain")
+ALL, DEALER_OUT, PARTNERS, CAPTAIN = range(4)  # the last two have teams
 LAYOFFS = ("all", "next", "none")
 ANYONE, NEXT_PLAYER, NO_ONE = range(3)
 NEXT_DEALERS = ("alternate", "loser", "winner")
 ALTERNATE, LOSER, WINNER = range(3)
+SHUTOUT_DOUBLES = ("none", "score", "total")
+NOTHING, THE_SCORE, THE_TOTAL = range(3)
 
 
 def _record(words: str, **others: Any) -> np.dtype[Any]:
@@ -74,7 +78,9 @@ def _per_player(kind: type = np.int64) -> tuple[type, int]:
 RULES = _record(
     """must_keep big_gin_bonus wall max_turns reshuffle first_offer players table
     hand_size knock_limit ace_gin_only spade_double gin_bonus undercut_bonus undercut_on_tie layoffs
-    melds_first target game_bonus box_bonus shutout_bonus next_dealer"""
+    melds_first extra_card knock_bonus win_bonus layoffs_on_gin last_take hollywood target
+    game_bonus box_bonus shutout_bonus next_dealer gin_boxes undercut_boxes spade_doubles_boxes
+    shutout_doubles"""
 )
 
 SEAT = _record(
@@ -94,6 +100,15 @@ NOTEBOOK = _record(
     game_memory=(np.int64, MEMORY_SLOTS),
 )
 
+# A game's record beyond the seats' own `score` and `boxes`: see engine/scoring.py.
+SHEET = _record(
+    "closed",
+    usual_box=(np.int64, 2),
+    extra_boxes=(np.int64, 2),
+    scores=(np.int64, (MAX_PLAYERS, SHEET_GAMES)),
+    boxes=(np.int64, (MAX_PLAYERS, SHEET_GAMES)),
+)
+
 # `log` has each turn's discard and, from `draws_at` on, its draw. The type has room for the longest
 # round, but a table is given only as much as its rules need: see engine/table.py.
 TABLE = _record(
@@ -102,16 +117,17 @@ TABLE = _record(
     turns mover phase knock_limit draws_at seated passes first
     dealt_by upcard multiplier outcome knocker winner points
     number shift deal which dealer scoreless game_key even_lead
-    decided row question plays_games trial""",
+    decided row question plays_games trial cut must_knock box captain""",
     seats=(SEAT, MAX_PLAYERS),
     rules=RULES,
     notebooks=(NOTEBOOK, MAX_PLAYERS),
+    sheet=SHEET,
     log=(np.int64, 2 * (MAX_TURNS + 1)),
 )
 
 # A position to start from. Like `scores`, it runs by chair: a mirrored game moves the players on.
 START = _record(
-    "given dealer mover upcard pile top drawn took turns",
+    "given dealer mover upcard pile top drawn took turns cut at_wall",
     hands=_per_player(),
     known=_per_player(),
     passed=_per_player(),
@@ -147,7 +163,7 @@ ROUND_ROW = _record(
     turns=np.int16,
     points=np.int16,
     **dict.fromkeys(
-        ["table", "dealer", "first", "upcard", "knock_limit", "multiplier"],
+        ["table", "dealer", "first", "upcard", "cut", "knock_limit", "multiplier"],
         np.int8,
     ),
     **dict.fromkeys(["outcome", "knocker", "winner"], np.int8),
@@ -155,12 +171,17 @@ ROUND_ROW = _record(
     deadwood=_per_player(np.int8),
 )
 
+# `box` means something only at a captain's table, and the `sheet_` fields only for Hollywood.
 GAME_ROW = _record(
     "number",
     rounds=np.int32,
     winner=np.int8,
+    box=np.int8,
+    sheet_winner=(np.int8, SHEET_GAMES),
     score=_per_player(np.int32),
     total=_per_player(np.int32),
+    sheet_score=(np.int32, (SHEET_GAMES, MAX_PLAYERS)),
+    sheet_total=(np.int32, (SHEET_GAMES, MAX_PLAYERS)),
 )
 
 # What the player saw before drawing, and then did. `row` is the round's, within its batch.

@@ -13,7 +13,7 @@ from ginsim.core.compiler.calls import RAISED
 from ginsim.core.compiler.jit import internal, kernel, outlined
 from ginsim.core.melds import least_after_discard, least_deadwood
 from ginsim.core.rng import advance, random_card
-from ginsim.engine.showdown import show_down
+from ginsim.engine.showdown import knocking_discards, show_down
 from ginsim.engine.state import (
     ALL_MELDED,
     ALL_PASSED,
@@ -25,6 +25,7 @@ from ginsim.engine.state import (
     FAILED,
     KNOCK,
     KNOCKING,
+    LAST_OFFER,
     NOBODY,
     OFF,
     OFFERED,
@@ -33,10 +34,10 @@ from ginsim.engine.state import (
     TAKE,
     Record,
 )
-from ginsim.engine.table import log_turn, mover_of
+from ginsim.engine.table import log_turn, mover_of, seat_at
 
 QUESTIONS = np.zeros(ALL_PASSED, np.int64)  # by phase
-QUESTIONS[[OFFERED, DRAWING]], QUESTIONS[DISCARDING] = TAKE, DISCARD
+QUESTIONS[[OFFERED, LAST_OFFER, DRAWING]], QUESTIONS[DISCARDING] = TAKE, DISCARD
 QUESTIONS[[KNOCKING, ALL_MELDED]] = KNOCK
 
 
@@ -61,6 +62,8 @@ def apply(table: Record, answer: int) -> None:
         phase = knock(table, seat, answer)
     elif phase == ALL_MELDED:
         phase = declare_big_gin(table, seat, answer)
+    elif rarely(phase == LAST_OFFER):
+        phase = answer_last_offer(table, seat, answer)
     else:
         if phase == OFFERED and not answer and pass_offer(table, seat) == OFFERED:
             return
@@ -114,6 +117,12 @@ def weigh_discards(table: Record, seat: Record) -> int:
     return DISCARDING
 
 
+@outlined
+def weigh_apart(table: Record, seat: Record) -> int:
+    """`weigh_discards`, for turns too rare to be worth a copy of it."""
+    return weigh_discards(table, seat)
+
+
 @internal
 def _melds_whole(hand: int) -> bool:
     return hand == in_sets(hand) | in_runs(hand) and _deadwood(hand) == 0
@@ -126,8 +135,8 @@ def _deadwood(hand: int) -> int:
 
 @outlined
 def declare_big_gin(table: Record, seat: Record, declares: int) -> int:
-    if declares:
-        return knock(table, seat, declares)
+    if declares or not table.allowed:  # after the last take, there may be no other way to knock
+        return _knock_apart(table, seat, declares or 1)
     seat.deadwood = least_after_discard(seat.hand, table.allowed)[0]
     return DISCARDING
 
@@ -142,6 +151,9 @@ def discard(table: Record, seat: Record, card: int) -> int:
         seat.deadwood = least_deadwood(seat.hand)
     if rarely(seat.deadwood <= table.knock_limit):
         table.discard = card
+        if rarely(table.must_knock != 0):
+            _knock_apart(table, seat, 1)
+            return OVER
         return KNOCKING
     _finish_turn(table, seat, card)
     return _pass_turn(table, seat)
@@ -157,6 +169,11 @@ def knock(table: Record, seat: Record, knocks: int) -> int:
         return _pass_turn(table, seat)
     show_down(table, seat, card == 0)
     return OVER
+
+
+@outlined
+def _knock_apart(table: Record, seat: Record, knocks: int) -> int:
+    return knock(table, seat, knocks)
 
 
 @internal
@@ -175,12 +192,41 @@ def _pass_turn(table: Record, seat: Record) -> int:
     rules = table.rules
     if rarely(popcount(table.stock) <= rules.wall):
         if not rules.reshuffle:
+            if rules.last_take and offers_last_take(table, seat_at(table, seat.next)):
+                return LAST_OFFER
             return _end_unscored(table, DEAD)
         table.stock, table.pile = table.pile ^ table.top, table.top
     if rarely(table.turns >= rules.max_turns):
         return _end_unscored(table, STALLED)
     table.mover = seat.next
     return DRAWING
+
+
+@outlined
+def offers_last_take(table: Record, seat: Record) -> bool:
+    """Gives the player the move if the last discard would allow a knock, since nothing else may."""
+    rules, hand = table.rules, seat.hand | table.top
+    least = least_after_discard(hand, hand ^ table.top & rules.must_keep)[0]
+    big_gin = rules.big_gin_bonus != OFF and _melds_whole(hand)
+    if table.turns >= rules.max_turns or (least > table.knock_limit and not big_gin):
+        return False
+    table.mover, table.must_knock = seat.player, 1
+    return True
+
+
+@outlined
+def answer_last_offer(table: Record, seat: Record, takes: int) -> int:
+    """Whoever takes is allowed only the discards that knock."""
+    if not takes:
+        for _ in range(table.seated - 1):  # a round ends with its last turn's player as the mover
+            seat = seat_at(table, seat.next)
+        table.mover, table.must_knock = seat.player, 0
+        return _end_unscored(table, DEAD)
+    if draw(table, seat, takes) == FAILED:
+        return FAILED
+    phase = weigh_apart(table, seat)
+    table.allowed = knocking_discards(seat.hand, table.allowed, table.knock_limit)
+    return phase
 
 
 @internal

@@ -49,7 +49,7 @@ def log_turn(table: Record, turn: int, drawn: int, discard: int) -> None:
 
 @internal
 def copy_play(source: Record, target: Record) -> None:
-    """All but the log and the notebooks: enough to go back to an earlier turn of the same round."""
+    """All but the log, notebooks and sheet: enough to go back to an earlier turn of the round."""
     copy_start(source, target, _NOTEBOOKS_AT)
 
 
@@ -96,11 +96,17 @@ def new_table(rules: Rules) -> Record:
 
 
 def _coded(rules: Rules) -> tuple[int, ...]:
-    reshuffle = rules.stock_end == "reshuffle"
+    reshuffle, extra_card = rules.stock_end == "reshuffle", rules.deal == "extra-card"
+    limits: dict[int | str, int] = {"upcard": state.FROM_UPCARD, "cut": state.FROM_CUT}
     coded = rules.to_dict() | {
         "table": state.TABLES.index(rules.seating),
         "hand_size": rules.cards_in_hand,
-        "knock_limit": state.FROM_UPCARD if rules.knock_limit == "upcard" else rules.knock_limit,
+        "knock_limit": limits.get(rules.knock_limit, rules.knock_limit),
+        "extra_card": extra_card,
+        "first_offer": rules.first_offer and not extra_card,
+        "last_take": rules.last_take and not reshuffle,
+        "hollywood": rules.scoring == "hollywood",
+        "shutout_doubles": state.SHUTOUT_DOUBLES.index(rules.shutout_doubles),
         "must_keep": 0 if rules.rediscard else DECK,  # of the cards taken from the pile
         "reshuffle": reshuffle,
         "wall": 0 if reshuffle else rules.wall,

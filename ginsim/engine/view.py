@@ -11,15 +11,18 @@ from ginsim.core.cards import count
 from ginsim.core.compiler.jit import either_way, kernel
 from ginsim.core.compiler.windows import publish, read_only
 from ginsim.core.masks import DECK
-from ginsim.core.melds import least_deadwood
 from ginsim.core.rng import advance, random_below, random_card, random_fraction
+from ginsim.engine.scoring import entries_due, games_at_once, score_in
+from ginsim.engine.showdown import knocking_discards
 from ginsim.engine.state import (
+    CAPTAIN,
     LARGEST,
     MAX_COUNTERS,
     MAX_PLAYERS,
     MEMORY_SLOTS,
     OVER,
     PARTNERS,
+    SHEET_GAMES,
     Array,
     Record,
 )
@@ -61,7 +64,7 @@ class View:
 
     @property
     def top(self) -> int:
-        """The card that is, or was, on offer this turn."""
+        """The card that is, or was, on offer this turn; 0 on the turn that an extra card opens."""
         return table_of(self).top
 
     @property
@@ -71,8 +74,14 @@ class View:
         return table.rules.first_offer != 0 and table.turns == 0
 
     @property
+    def must_knock(self) -> bool:
+        """This is the last take: declining ends the round, and after taking you must knock."""
+        table = table_of(self)
+        return table.must_knock != 0 and table.mover == seat_of(self).player
+
+    @property
     def drawn(self) -> int:
-        """The card you drew this turn; 0 in `take`."""
+        """The card you drew this turn, or the extra one that you were dealt; 0 in `take`."""
         return table_of(self).drawn
 
     @property
@@ -96,7 +105,7 @@ class View:
     @property
     def knock_discards(self) -> int:
         """The allowed discards after which you may knock; none in `take`."""
-        return _knock_discards(self.hand | self.discard, self.allowed, self.knock_limit)
+        return knocking_discards(self.hand | self.discard, self.allowed, self.knock_limit)
 
     @property
     def discard(self) -> int:
@@ -110,8 +119,13 @@ class View:
 
     @property
     def upcard(self) -> int:
-        """The card first turned up."""
+        """The card first turned up; 0 where an extra card is dealt instead."""
         return table_of(self).upcard
+
+    @property
+    def cut(self) -> int:
+        """The card of a second deck that set the limit, or 0."""
+        return table_of(self).cut
 
     @property
     def known(self) -> int:
@@ -213,12 +227,12 @@ class View:
 
     @property
     def score(self) -> int:
-        """Your score in the game."""
+        """Your score in the game, or in the first open game of a Hollywood sheet."""
         return seat_of(self).score
 
     @property
     def boxes(self) -> int:
-        """How many rounds of this game you have won."""
+        """Your boxes in that game: one for each round won, and any extra ones."""
         return seat_of(self).boxes
 
     @property
@@ -234,13 +248,42 @@ class View:
     @property
     def opponent_score(self) -> int:
         """The highest score among your opponents in the game."""
-        table, me = table_of(self), seat_of(self).player
-        partner = me ^ 2 if table.rules.table == PARTNERS else me
-        best = 0
-        for player in range(MAX_PLAYERS):
-            if player != me and player != partner:
-                best = max(best, table.seats[player].score)
-        return best
+        return _best_of_opponents(table_of(self), seat_of(self))[0]
+
+    @property
+    def opponent_boxes(self) -> int:
+        """The most boxes that an opponent has in the game."""
+        return _best_of_opponents(table_of(self), seat_of(self))[1]
+
+    @property
+    def in_box(self) -> bool:
+        """At a captain's table, you are the one who plays against the team."""
+        table = table_of(self)
+        return table.rules.table == CAPTAIN and table.box == seat_of(self).player
+
+    @property
+    def open_games(self) -> int:
+        """How many of a Hollywood sheet's games are open, which are its last; otherwise 1."""
+        table = table_of(self)
+        return games_at_once(table) - table.sheet.closed
+
+    @property
+    def entries(self) -> int:
+        """In how many of those games a win of yours would be entered."""
+        return entries_due(table_of(self), seat_of(self).player)
+
+    @property
+    def opponent_entries(self) -> int:
+        """The same for an opponent's win."""
+        return entries_due(table_of(self), seat_of(self).next)
+
+    def score_in(self, game: int) -> int:
+        """Your score in game 1, 2 or 3 of a Hollywood sheet. A single game is game 1."""
+        return _score_in(table_of(self), game, seat_of(self).player, self.score)
+
+    def opponent_score_in(self, game: int) -> int:
+        """`opponent_score`, in one of those games."""
+        return _score_in(table_of(self), game, seat_of(self).next, self.opponent_score)
 
     @property
     def target(self) -> int:
@@ -263,8 +306,33 @@ class View:
         return table_of(self).rules.big_gin_bonus
 
     @property
+    def knock_bonus(self) -> int:
+        """The bonus for a winning knock that is not gin."""
+        return table_of(self).rules.knock_bonus
+
+    @property
+    def win_bonus(self) -> int:
+        """The bonus for winning a round in any way."""
+        return table_of(self).rules.win_bonus
+
+    @property
+    def gin_boxes(self) -> int:
+        """The boxes for gin, beside the usual one."""
+        return table_of(self).rules.gin_boxes
+
+    @property
+    def undercut_boxes(self) -> int:
+        """The boxes for an undercut, beside the usual one."""
+        return table_of(self).rules.undercut_boxes
+
+    @property
+    def spade_doubles_boxes(self) -> bool:
+        """A doubled round's boxes are doubled too."""
+        return table_of(self).rules.spade_doubles_boxes != 0
+
+    @property
     def box_bonus(self) -> int:
-        """The bonus at the end of the game for each round won."""
+        """The bonus at the end of the game for each box."""
         return table_of(self).rules.box_bonus
 
     @property
@@ -276,6 +344,21 @@ class View:
     def shutout_bonus(self) -> int:
         """The bonus for winning a game in which no opponent won a round."""
         return table_of(self).rules.shutout_bonus
+
+    @property
+    def shutout_doubles(self) -> int:
+        """What a shutout doubles: 0 for nothing, 1 for the score and 2 for the total."""
+        return table_of(self).rules.shutout_doubles
+
+    @property
+    def layoffs_on_gin(self) -> bool:
+        """Opponents may lay off on gin."""
+        return table_of(self).rules.layoffs_on_gin != 0
+
+    @property
+    def last_take(self) -> bool:
+        """At the wall, the next player may take the last discard to knock."""
+        return table_of(self).rules.last_take != 0
 
     @property
     def undercut_on_tie(self) -> bool:
@@ -359,6 +442,29 @@ def _opponent(table: Record, seat: Record, opponent: int) -> Record:
     return seat
 
 
+@either_way
+def _best_of_opponents(table: Record, seat: Record) -> tuple[int, int]:
+    """The highest score, and the most boxes."""
+    if table.rules.table >= PARTNERS:  # a team shares both
+        rival = seat_at(table, seat.next)
+        return rival.score, rival.boxes
+    score = boxes = 0
+    for player in range(MAX_PLAYERS):
+        if player != seat.player:
+            rival = table.seats[player]
+            score, boxes = max(score, rival.score), max(boxes, rival.boxes)
+    return score, boxes
+
+
+@either_way
+def _score_in(table: Record, game: int, player: int, single: int) -> int:
+    if not 1 <= game <= SHEET_GAMES:
+        raise IndexError("no such game: a sheet has games 1, 2 and 3")
+    if table.rules.hollywood:
+        return score_in(table, player, game - 1)
+    return single if game == 1 else 0
+
+
 @kernel
 def _first_turn(table: Record, seat: Record) -> int:
     """Where a player's own turns begin in the log. Until the end, only the mover has a view."""
@@ -374,14 +480,3 @@ def _first_turn(table: Record, seat: Record) -> int:
 def _draw(seat: Record) -> int:
     seat.stream = advance(seat.stream)
     return seat.stream
-
-
-@kernel
-def _knock_discards(hand: int, allowed: int, limit: int) -> int:
-    found = 0
-    while allowed:
-        card = allowed & -allowed
-        allowed ^= card
-        if least_deadwood(hand ^ card) <= limit:
-            found |= card
-    return found

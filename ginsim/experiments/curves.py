@@ -96,6 +96,11 @@ def win_chance(run: Run, player: int = 0, step: int | None = None) -> pd.DataFra
     cell, target = run.cell, run.rules.target
     if not cell.plays_games:
         raise InputError("the chance of winning needs whole games: simulate with games=")
+    if not has_one_score(run):
+        raise InputError(
+            "the chance of winning by the score needs one game at a time between fixed sides: "
+            "simulate without scoring=hollywood or table=captain"
+        )
     player = values.whole("player", player, 0, len(cell.players) - 1)
     width = score_step(target) if step is None else values.whole("step", step, 1, target)
     side = player % 2 if cell.tables > 1 else player
@@ -119,6 +124,11 @@ def win_chance(run: Run, player: int = 0, step: int | None = None) -> pd.DataFra
     keys = ["score", "opponent_score"]
     ratios = _ratios(map(seen, _pieces(run, "rounds")), keys)
     return estimates_frame(keys, ((key, statistics.share(each)) for key, each in ratios.items()))
+
+
+def has_one_score(run: Run) -> bool:
+    """Each player's side has a single running score, and is the same in every game."""
+    return run.rules.scoring == "single" and run.rules.seating != "captain"
 
 
 def score_step(target: int) -> int:

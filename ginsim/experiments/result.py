@@ -15,6 +15,7 @@ from ginsim.inputs.notation import hand_text
 from ginsim.inputs.rules import Rules
 from ginsim.inputs.values import Place
 from ginsim.results.cell import Cell
+from ginsim.results.columns import game_names
 from ginsim.results.display import Sheet, Shown, with_interval
 from ginsim.results.figures import Figures
 from ginsim.results.plan import Plan, read_by
@@ -91,9 +92,7 @@ class Result(Shown, Generic[S]):
 
         if self.cell.plays_games:
             return self._frame("games")
-        players = range(len(self.cell.players))
-        sums = [f"{kind}_{player}" for kind in ("score", "total") for player in players]
-        return pd.DataFrame(columns=["game", "winner", "rounds", *sums])
+        return pd.DataFrame(columns=game_names(self.cell))
 
     @property
     def turns(self) -> pd.DataFrame:

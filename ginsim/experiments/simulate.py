@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 RATES = tuple(f"{outcome}_rate" for outcome in OUTCOMES)
 _ROUND_METRICS = ("turns", "points", *RATES)
 _MORE_METRICS = ("first_win_rate", "first_edge", "rounds_per_game", "unfinished_rate")
-_PLAYER_METRICS = ("round_win_rate", "points_per_round", "game_win_rate")
+_PLAYER_METRICS = ("round_win_rate", "points_per_round", "game_win_rate", "net")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,8 @@ def simulate(
     turns : bool
         Also keep a row for each turn.
     scores : list of int, optional
-        The score, by player, that each game or round begins from.
+        The score, by player, that each game or round begins from. At a captain's
+        table, the box player's and the team's.
     start : Position, optional
         The point that each loose round, or each game's first round, begins from.
     upcard : int or str, optional
@@ -219,7 +220,7 @@ class Run(Result[RunSpec]):
         found = (((*key, name), each) for key, group in groups for name, each in group.items())
         frame = estimates_frame([*names, "metric"], found)
         nullable = [name for name in names if columns.may_be_missing(self.cell, name)]
-        kinds = dict.fromkeys(nullable, "Int64")
+        kinds = {name: "Int64" for name in nullable if name not in columns.CATEGORIES}
         for name, extra in self.cell.extras.items():
             if name in names and extra.optional and extra.kind != "float":
                 kinds[name] = "boolean" if extra.kind == "bool" else "Int64"

@@ -153,7 +153,7 @@ def card(text: Cards, name: str = "the card") -> int:
     return mask
 
 
-def upcard_text(given: Cards | None, for_the_limit: str) -> str:
+def upcard_text(given: Cards | None, for_the_limit: str, name: str = "upcard") -> str:
     """The first upcard, or "" for none, where a small number is a mask and not a value."""
     if given is None:
         return ""
@@ -161,11 +161,11 @@ def upcard_text(given: Cards | None, for_the_limit: str) -> str:
     if points and points <= 10:
         if not isinstance(given, numbers.Integral) or points.bit_count() > 1:
             raise InputError(
-                f"upcard is one card here, such as 7S, not the value {points}: for a limit of "
+                f"{name} is one card here, such as 7S, not the value {points}: for a limit of "
                 f"{points}, {for_the_limit}"
             )
         warn(
-            f"upcard={points} is read as the mask of {hand_text(points)}, not as a card worth "
+            f"{name}={points} is read as the mask of {hand_text(points)}, not as a card worth "
             f"{points}: write the card as text, or for a limit of {points}, {for_the_limit}"
         )
     return _joined(card_list(given))

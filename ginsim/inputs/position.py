@@ -13,6 +13,7 @@ from ginsim.inputs.notation import Cards, hand_text
 from ginsim.inputs.rules import MAX_PLAYERS, Rules
 
 MAX_PAST_TURNS = 200
+NO_UPCARD = "deal=extra-card turns up no card: leave out upcard, or set deal=upcard"
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Position:
         One that has left the pile goes to the hand of the player who took it, and is known.
     dealer : int, optional
         By default, worked out from the mover and the number of discards.
+    cut : card
+        The second deck's card, under `knock_limit="cut"`; by default any.
 
     Examples
     --------
@@ -58,6 +61,7 @@ class Position:
     upcard: Cards = ""
     discards: Cards = ""
     dealer: int | None = None
+    cut: Cards = ""
 
     def __post_init__(self) -> None:
         hands = values.by_player("hands", self.hands, absent="")
@@ -66,6 +70,7 @@ class Position:
             given, ordered = getattr(self, name), name if name in ("pile", "discards") else ""
             tidy[name] = "" if given is None else hand_text(notation.card_list(given, ordered))
         tidy["upcard"] = notation.upcard_text(self.upcard, "set knock_limit in the rules")
+        tidy["cut"] = notation.upcard_text(self.cut, "set knock_limit in the rules", "cut")
         tidy["took"] = values.switch("took", self.took)
         tidy["mover"] = values.whole("mover", self.mover, 0, MAX_PLAYERS - 1)
         if self.dealer is not None:
@@ -74,7 +79,8 @@ class Position:
             object.__setattr__(self, name, value)
 
     def to_dict(self) -> dict[str, Any]:
-        return {**dataclasses.asdict(self), "hands": list(self.hands)}
+        fields = {**dataclasses.asdict(self), "hands": list(self.hands)}
+        return {name: value for name, value in fields.items() if name != "cut" or value}
 
     def to_text(self) -> str:
         return json.dumps({name: value for name, value in self.to_dict().items() if value != ""})
@@ -105,8 +111,13 @@ class Position:
         """Nothing is said of play, so the round begins as any other does."""
         return not any((self.pile, self.mover, self.known, self.drawn, self.took, self.discards))
 
-    def past(self) -> tuple[list[int], int, list[int]]:
-        """The pile as the mover found it, the first upcard, and every discard so far."""
+    def opens_round(self, rules: Rules) -> bool:
+        """It is a deal; or an extra card has been dealt, and nothing has been discarded."""
+        played = any((self.pile, self.known, self.took, self.discards))
+        return self.is_a_deal or (rules.deal == "extra-card" and not played)
+
+    def past(self, rules: Rules | None = None) -> tuple[list[int], int, list[int]]:
+        """The pile as the mover found it, the first upcard or 0, and every discard so far."""
         if self.took and not self.drawn:
             raise InputError("took is set but drawn is not: say which card was taken")
         offered = notation.card_list(self.pile) + notation.card_list(self.drawn) * self.took
@@ -115,18 +126,24 @@ class Position:
                 'the pile is empty: a position in play needs the card on offer, as in pile="7H"'
             )
         upcard = notation.card(self.upcard, "upcard") if self.upcard else offered[0]
+        upcard = 0 if rules and rules.deal == "extra-card" else upcard
         return offered, upcard, notation.card_list(self.discards) or offered[offered[0] == upcard :]
 
     def write(self, start: Any, rules: Rules) -> None:
         """Checks the position against the rules, and fills in the engine's record of it."""
-        if rules.seating == "partners":
-            raise InputError("a position is at one table: use two players, not table=partners")
+        if rules.has_teams:
+            raise InputError(
+                f"a position is at one table: use two players, not table={rules.seating}"
+            )
+        if self.upcard and rules.deal == "extra-card":
+            raise InputError(NO_UPCARD)
+        start.cut = notation.card(self.cut, "cut") if self.cut else 0
         players = rules.player_count
         if len(self.hands) > players:
             raise InputError(f"the position has {len(self.hands)} hands for {players} players")
         mover = values.whole("mover", self.mover, 0, players - 1)
         hands = [notation.hand(each) for each in self.hands] + [0] * (players - len(self.hands))
-        if self.is_a_deal:
+        if self.opens_round(rules):
             self._write_deal(start, rules, hands)
             return
         drawn = notation.card(self.drawn, "drawn") if self.drawn else 0
@@ -134,7 +151,7 @@ class Position:
         pile = notation.card_list(self.pile)
         notation.together([*hands, *pile])
         taken = drawn if self.took else 0
-        offered, upcard, discards = self.past()
+        offered, upcard, discards = self.past(rules)
         if discards[-1:] not in ([], offered[-1:]):
             raise InputError(
                 f"the last discard must be the card on offer, {hand_text(offered[-1])}"
@@ -146,11 +163,12 @@ class Position:
             raise InputError(f"{hand_text(stray)} is known but in nobody's hand: add it to one")
 
         order = self._turn_order(rules, mover, len(discards))
-        self._check_sizes(rules, hands, order, drawn, pile)
+        self._check_sizes(rules, hands, order, drawn)
+        start.at_wall = self._is_at_wall(rules, len(pile))
         first = order.index(mover) - len(discards)
         movers = [order[(first + turn) % len(order)] for turn in range(len(discards))]
         offers = [upcard, *discards]
-        first_stock = 51 - len(order) * rules.cards_in_hand
+        first_stock = 52 - bool(upcard) - len(order) * rules.cards_in_hand
         reshuffled = rules.stock_end == "reshuffle" and len(discards) >= first_stock
         if self.discards and not reshuffled:
             takes = _takes(offers, offered)
@@ -178,16 +196,34 @@ class Position:
             start.passed[player] |= offers[turn] ^ takes[turn]
 
     def _write_deal(self, start: Any, rules: Rules, hands: list[int]) -> None:
-        upcard = notation.card_list(self.upcard)
+        """An extra card is the one that the engine would otherwise turn up."""
+        first, extra = self._extra_card(rules, hands)
+        upcard, dealer = [extra] if extra else notation.card_list(self.upcard), self.dealer
+        if first is not None:
+            hands[first] &= ~extra
+            dealer = (first - 1) % len(hands)
+            if self.dealer not in (None, dealer):
+                raise InputError(
+                    f"player {first} is dealt the extra card, so the dealer is player {dealer}, "
+                    f"not {self.dealer}"
+                )
         notation.together([*hands, *upcard])
-        if self.dealer is None and rules.seating == "dealer-out":
+        if dealer is None and rules.seating == "dealer-out":
             raise InputError("the dealer sits out at this table: give the position a dealer")
-        dealer = values.whole("dealer", self.dealer or 0, 0, len(hands) - 1)
-        order = self._turn_order(rules, (dealer + 1) % len(hands), 0)
-        self._check_sizes(rules, hands, order, 0, upcard)
-        start.given, start.dealer = 1, dealer
-        start.mover = -1 if self.dealer is None else order[0]
+        start.given, start.dealer = 1, values.whole("dealer", dealer or 0, 0, len(hands) - 1)
+        order = self._turn_order(rules, (int(start.dealer) + 1) % len(hands), 0)
+        self._check_sizes(rules, hands, order, 0)
+        start.mover = -1 if dealer is None else order[0]
         start.upcard, start.hands[: len(hands)] = sum(upcard) or DECK ^ sum(hands), hands
+
+    def _extra_card(self, rules: Rules, hands: list[int]) -> tuple[int | None, int]:
+        """Who is dealt it and which it is, as far as the position says."""
+        if self.drawn:
+            return self.mover, notation.card(self.drawn, "drawn")
+        for player, hand in enumerate(hands):
+            if rules.deal == "extra-card" and hand.bit_count() > rules.cards_in_hand:
+                return player, hand & -hand
+        return self.mover or None, 0
 
     def _turn_order(self, rules: Rules, mover: int, turns: int) -> list[int]:
         players, seated = rules.player_count, rules.players_in_round
@@ -199,9 +235,7 @@ class Position:
             raise InputError(f"player {mover} deals and sits out, so cannot be the mover")
         return order
 
-    def _check_sizes(
-        self, rules: Rules, hands: list[int], order: list[int], drawn: int, pile: list[int]
-    ) -> None:
+    def _check_sizes(self, rules: Rules, hands: list[int], order: list[int], drawn: int) -> None:
         for player, hand in enumerate(hands):
             size = (hand & ~drawn).bit_count()
             if hand and player not in order:
@@ -211,13 +245,19 @@ class Position:
                     f"player {player} has {size} cards where a hand is {rules.cards_in_hand}: "
                     "remove one, or name the card just drawn"
                 )
-        stock = 52 - len(order) * rules.cards_in_hand - len(pile) - bool(self.took)
-        least = (rules.wall if rules.stock_end == "dead" else 0) + 1
-        if stock < least:
+
+    def _is_at_wall(self, rules: Rules, pile: int) -> bool:
+        """Only the last take is left. Any other turn needs a card to draw."""
+        stock = 52 - rules.players_in_round * rules.cards_in_hand - pile - bool(self.took)
+        dead = rules.stock_end == "dead"
+        wall = rules.wall * dead
+        may_take = dead and rules.last_take and (self.took or not self.drawn)
+        if stock < (least := wall + (not may_take)):
             raise InputError(
-                f"a pile of {len(pile)} leaves {max(stock, 0)} cards in the stock, where a turn "
+                f"a pile of {pile} leaves {max(stock, 0)} cards in the stock, where a turn "
                 f"needs {least}: give a smaller pile"
             )
+        return stock == wall
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

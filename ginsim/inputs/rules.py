@@ -12,30 +12,38 @@ from ginsim.inputs.errors import InputError, about, quoted
 MAX_PLAYERS = 4
 MAX_TURNS = 10_000
 
-_BONUS = (0, 1000, "")
-# field: lowest, highest, and the word that it takes instead of a number
-_NUMBERS = {
-    "players": (2, MAX_PLAYERS, ""),
-    "hand_size": (3, 10, "auto"),
-    "knock_limit": (0, 10, "upcard"),
-    "wall": (0, 10, ""),
+_BONUS = (0, 1000, ())
+# field: lowest, highest, and the words that it takes instead of a number
+_NUMBERS: dict[str, tuple[int, int, tuple[str, ...]]] = {
+    "players": (2, MAX_PLAYERS, ()),
+    "hand_size": (3, 10, ("auto",)),
+    "knock_limit": (0, 10, ("upcard", "cut")),
+    "wall": (0, 10, ()),
     "gin_bonus": _BONUS,
     "undercut_bonus": _BONUS,
-    "big_gin_bonus": (0, 1000, "off"),
-    "target": (1, 10_000, ""),
+    "big_gin_bonus": (0, 1000, ("off",)),
+    "knock_bonus": _BONUS,
+    "win_bonus": _BONUS,
+    "target": (1, 10_000, ()),
     "game_bonus": _BONUS,
     "box_bonus": _BONUS,
     "shutout_bonus": _BONUS,
-    "max_turns": (1, MAX_TURNS, ""),
+    "gin_boxes": (0, 5, ()),
+    "undercut_boxes": (0, 5, ()),
+    "max_turns": (1, MAX_TURNS, ()),
 }
 _CHOICES = {
-    "table": ("all", "dealer-out", "partners", "auto"),
+    "table": ("all", "dealer-out", "partners", "captain", "auto"),
+    "deal": ("upcard", "extra-card"),
     "stock_end": ("dead", "reshuffle"),
     "layoffs": ("all", "next", "none"),
     "defence": ("best", "melds-first"),
     "next_dealer": ("alternate", "loser", "winner"),
+    "scoring": ("single", "hollywood"),
+    "shutout_doubles": ("none", "score", "total"),
 }
-_PLAYERS_AT = {"dealer-out": 3, "partners": 4}
+_PLAYERS_AT = {"dealer-out": (3,), "partners": (4,), "captain": (3, 4)}
+_MAY_CLASH = ("table", "players", "scoring", "deal", "knock_limit")
 
 _CLUB = {"table": "auto", "first_offer": True, "rediscard": False, "stock_end": "dead"}
 _STANDARD = {
@@ -61,6 +69,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "straight": {**_STANDARD, "knock_limit": 0},
     "eaai": {**_CLUB, "undercut_on_tie": True, "defence": "melds-first"},
     "openspiel": {**_CLUB, "rediscard": True, "ace_gin_only": True},
+    "hollywood": {**_STANDARD, "big_gin_bonus": 31, "scoring": "hollywood"},
 }
 
 
@@ -72,30 +81,45 @@ class Rules:
     ----------
     players : int, optional
         From 2 to 4; by default, the number of strategies.
-    table : {"all", "dealer-out", "partners", "auto"}
+    table : {"all", "dealer-out", "partners", "captain", "auto"}
         Who plays a round. "auto" has the dealer of three sit out, and four play as partners.
+        With "captain" one plays a whole game against a team of the other two or three.
     hand_size : int or "auto"
         From 3 to 10. "auto" is 10 when two play the round, and otherwise 7.
-    knock_limit : int or "upcard"
-        The most deadwood to knock with, or the first upcard's value.
+    deal : {"upcard", "extra-card"}
+        A card is turned up, or the first player is dealt one more and begins by discarding.
+    knock_limit : int, "upcard" or "cut"
+        The most deadwood to knock with, or the value of the upcard or of a second deck's card.
     ace_gin_only, spade_double : bool
-        An ace that sets the limit allows only gin; a spade turned up doubles the points.
+        An ace that sets the limit allows only gin; a spade turned up or cut doubles the points.
     first_offer, rediscard : bool
         The upcard is first offered to each player; a card just taken may be discarded.
     stock_end : {"reshuffle", "dead"}
     wall : int
         With "dead", the round ends unscored when the stock is down to this many cards.
+    last_take : bool
+        At that wall the next player may still take the last discard, but only to knock.
     gin_bonus, undercut_bonus : int
     big_gin_bonus : int or "off"
+    knock_bonus, win_bonus : int
+        Added to a winning knock that is not gin, and to every round won.
     undercut_on_tie : bool
     layoffs : {"all", "next", "none"}
         Which defenders may lay off.
+    layoffs_on_gin : bool
     defence : {"best", "melds-first"}
         A defender melds and lays off for the least deadwood, or melds before laying off.
+    scoring : {"single", "hollywood"}
+        One game at a time, or for two sides three at once on one sheet.
     target : int
         The score that ends a game.
     game_bonus, box_bonus, shutout_bonus : int
         Added to the totals for the game, for each round won, and if the losers never scored.
+    gin_boxes, undercut_boxes : int
+        Up to 5 boxes for such a round, beside the usual one.
+    spade_doubles_boxes : bool
+    shutout_doubles : {"none", "score", "total"}
+        What a shutout doubles: the winner's points before any bonus, or the whole total.
     next_dealer : {"alternate", "loser", "winner"}
     max_turns : int
         A round that lasts so long is stalled, and nobody scores.
@@ -115,6 +139,7 @@ class Rules:
     players: int | None = None
     table: str = "all"
     hand_size: int | str = "auto"
+    deal: str = "upcard"
     knock_limit: int | str = 10
     ace_gin_only: bool = False
     spade_double: bool = False
@@ -122,27 +147,48 @@ class Rules:
     rediscard: bool = True
     stock_end: str = "reshuffle"
     wall: int = 2
+    last_take: bool = False
     gin_bonus: int = 25
     undercut_bonus: int = 25
     big_gin_bonus: int | str = "off"
+    knock_bonus: int = 0
+    win_bonus: int = 0
     undercut_on_tie: bool = False
     layoffs: str = "all"
+    layoffs_on_gin: bool = False
     defence: str = "best"
+    scoring: str = "single"
     target: int = 100
     game_bonus: int = 0
     box_bonus: int = 0
+    gin_boxes: int = 0
+    undercut_boxes: int = 0
+    spade_doubles_boxes: bool = False
     shutout_bonus: int = 0
+    shutout_doubles: str = "none"
     next_dealer: str = "alternate"
     max_turns: int = 400
 
     def __post_init__(self) -> None:
         for field in FIELDS:
             object.__setattr__(self, field, read_field(field, getattr(self, field)))
-        needed = _PLAYERS_AT.get(self.table)
-        if needed and self.players not in (None, needed):
+        allowed = _PLAYERS_AT.get(self.table)
+        if allowed and self.players not in (None, *allowed):
+            needed = " or ".join(map(str, allowed))
             raise InputError(
                 f"table={self.table} is for {needed} players, not {self.players}: "
                 f"play with {needed}, or set table=auto"
+            )
+        if self.deal == "extra-card" and self.knock_limit == "upcard":
+            raise InputError(
+                "deal=extra-card turns up no card for knock_limit=upcard to go by: set "
+                "knock_limit=cut, which takes one from a second deck"
+            )
+        if self.scoring == "hollywood" and self.player_count > 2 and not self.has_teams:
+            tables = "table=captain" + " or table=partners" * (self.player_count == 4)
+            raise InputError(
+                f"scoring=hollywood is for two sides, not {self.player_count} separate players: "
+                f"set {tables}, or scoring=single"
             )
 
     @classmethod
@@ -176,7 +222,7 @@ class Rules:
 
     @property
     def player_count(self) -> int:
-        return self.players or _PLAYERS_AT.get(self.table, 2)
+        return self.players or _PLAYERS_AT.get(self.table, (2,))[0]
 
     @property
     def seating(self) -> str:
@@ -188,6 +234,11 @@ class Rules:
     @property
     def players_in_round(self) -> int:
         return self.player_count if self.seating == "all" else 2
+
+    @property
+    def has_teams(self) -> bool:
+        """Some players share a score."""
+        return self.seating in ("partners", "captain")
 
     @property
     def has_two_sides(self) -> bool:
@@ -230,25 +281,28 @@ def read_field(field: str, given: Any) -> Any:
         return values.switch(field, given)
     if field == "players" and given is None:
         return None
-    low, high, word = _NUMBERS[field]
-    if word and values.folded(given) in (("off", "false", "none") if word == "off" else (word,)):
-        return word
-    return values.whole(field, given, low, high, or_else=word)
+    low, high, words = _NUMBERS[field]
+    for word in words:
+        if values.folded(given) in (("off", "false", "none") if word == "off" else (word,)):
+            return word
+    return values.whole(field, given, low, high, or_else=words)
 
 
 def changed(rules: Rules, settings: dict[tuple[str, ...], Any]) -> Rules:
     """Each setting is under its keys in a file, of which the last is `preset` or a field."""
     changes = {}
-    blamed: tuple[str, ...] = ()
     for keys, value in settings.items():
         with about(*keys):
             if keys[-1] == "preset":
                 rules = Rules.preset(value)
             else:
                 changes[keys[-1]] = read_field(keys[-1], value)
-        blamed = keys if keys[-1] in ("table", "players") else blamed  # only these can clash
-    with about(*blamed):
+    try:
         return rules.replace(**changes)
+    except InputError as clash:  # blame the last setting that its message names
+        named = [keys for keys in settings if keys[-1] in _MAY_CLASH and keys[-1] in str(clash)]
+        with about(*(named[-1] if named else ())):
+            raise
 
 
 def as_rules(given: RulesLike) -> Rules:

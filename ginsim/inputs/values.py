@@ -71,11 +71,12 @@ def refuse_dotted_thousands(name: str, given: Any, high: int) -> None:
         )
 
 
-def whole(name: str, given: Any, low: int, high: int, or_else: str = "") -> int:
+def whole(name: str, given: Any, low: int, high: int, or_else: Iterable[str] = ()) -> int:
     refuse_dotted_thousands(name, given, high)
     number = as_whole(given)
     if number is None or not low <= number <= high:
-        choices = f"a whole number from {low:,} to {high:,}" + (or_else and f", or {or_else!r}")
+        choices = f"a whole number from {low:,} to {high:,}"
+        choices += "".join(f", or {word!r}" for word in or_else)
         nearest = "" if number is None else f" (the nearest is {min(max(number, low), high):,})"
         raise InputError(f"{name} must be {choices}, not {quoted(given)}{nearest}")
     return number

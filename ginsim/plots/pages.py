@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ginsim.experiments import curves
 from ginsim.experiments.compare import Comparison
 from ginsim.experiments.result import Result
 from ginsim.experiments.simulate import Run
@@ -78,7 +79,7 @@ def _run_page(run: Run) -> Page:
         runs.deadwood_dealt: has_rows and run.round_count >= len(run.strategies) * 10,
         runs.deadwood_at_knock: has_rows,
         progress.deadwood_by_turn: has_rows and run.played.plan.turns,
-        progress.win_chance: has_rows and run.cell.plays_games,
+        progress.win_chance: has_rows and run.cell.plays_games and curves.has_one_score(run),
         progress.convergence: has_rows,
     }
     plots: list[Callable[..., Any]] = [partial(plot, run) for plot, can in of_run.items() if can]

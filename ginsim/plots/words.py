@@ -16,12 +16,13 @@ _COLUMNS = {
     "turns": "Turns in the round, by all players",
     "points": "Points scored in the round",
     "upcard": "First upcard",
+    "cut": "Card cut",
     "first": "First player",
     "start_deadwood": "Deadwood dealt (points)",
     "deadwood": "Deadwood at the end (points)",
 }
 _OF_A_PLAYER = re.compile(
-    r"(round_win_rate|points_per_round|game_win_rate|start_deadwood|deadwood)_([0-3])"
+    r"(round_win_rate|points_per_round|game_win_rate|net|start_deadwood|deadwood)_([0-3])"
 )
 _MARGINS = ("margin", "margin_knock", "margin_gin", "margin_undercut", "game_margin")
 _ENDINGS = re.compile(r"(knock|gin|big_gin|undercut|dead|stalled)_rate")

@@ -6,6 +6,7 @@ extras may be negative, so they have MISSING for that; those of floats have NaN.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -25,13 +26,14 @@ Columns = dict[str, Array]
 Facts = Callable[[str], Array]
 Sources = dict[str, Facts]  # "rounds", and "games" if any were played
 
-CATEGORIES = {"outcome": state.OUTCOMES, "upcard": CARD_NAMES}
+CATEGORIES = {"outcome": state.OUTCOMES, "upcard": CARD_NAMES, "cut": CARD_NAMES}
 # The engine's fields, and their types in a frame: wide enough for a user's arithmetic.
 _ROUND_FIELDS = {
     "table": np.int8,
     "dealer": np.int8,
     "first": np.int8,
     "upcard": np.int8,
+    "cut": np.int8,
     "knock_limit": np.int16,
     "multiplier": np.int8,
     "outcome": np.int8,
@@ -40,6 +42,7 @@ _ROUND_FIELDS = {
     "points": np.int32,
     "turns": np.int16,
 }
+_SHEET_GAMES = [f"game{game + 1}" for game in range(state.SHEET_GAMES)]
 _ENGINES = {"number", *_ROUND_FIELDS}
 _TURN_FIELDS = """player turn hand deadwood top pile known stock score opponent_score took drawn
     discard deadwood_after could_knock knocked""".split()  # noqa: SIM905
@@ -47,7 +50,8 @@ _TURN_FIELDS = """player turn hand deadwood top pile known stock score opponent_
 
 def fact_names(cell: Cell) -> list[str]:
     """The columns of `rounds` that describe a round, and so can group it."""
-    names = [name for name in _ROUND_FIELDS if name != "table" or cell.tables > 1]
+    applies = {"table": cell.tables > 1, "cut": cell.rules.knock_limit == "cut"}
+    names = [name for name in _ROUND_FIELDS if applies.get(name, True)]
     for kind in ("start_deadwood", "deadwood"):
         names += [f"{kind}_{player}" for player in range(len(cell.players))]
     names += [name for name, _, _ in cell.counters]
@@ -59,17 +63,46 @@ def round_names(cell: Cell) -> list[str]:
     return list(dict.fromkeys([*fact_names(cell), *cell.extras]))
 
 
+def game_names(cell: Cell) -> list[str]:
+    """The columns of `games`."""
+    players = range(len(cell.players))
+    names = ["game", "winner", "rounds", *["box"] * (cell.rules.seating == "captain")]
+    names += [f"{kind}_{player}" for kind in ("score", "total", "net") for player in players]
+    for game in _SHEET_GAMES if cell.rules.scoring == "hollywood" else ():
+        names += [f"{game}_winner"]
+        names += [f"{game}_{kind}_{player}" for kind in ("score", "total") for player in players]
+    return names
+
+
+def nets(cell: Cell, totals: list[Any]) -> list[Any]:
+    """What each player collects, from each one's totals. A partner settles with one opponent."""
+    return [(len(totals) * each - sum(totals)) // cell.tables for each in totals]
+
+
+def game_fact(cell: Cell, games: Array, name: str) -> Array:
+    """A view of the rows, where the engine has the column."""
+    parts = name.split("_")
+    player = int(parts.pop()) if parts[-1].isdigit() else None
+    if parts == ["net"]:
+        return nets(cell, [*games["total"].T[: len(cell.players)]])[player or 0]
+    if parts[0] in _SHEET_GAMES:
+        column = games[f"sheet_{parts[1]}"][:, _SHEET_GAMES.index(parts[0])]
+    else:
+        column = games["number" if name == "game" else parts[0]]
+    return column if player is None else column[:, player]
+
+
 def extras_in(cell: Cell, source: str) -> dict[str, Extra]:
     """A measure may share its name with a column of games or of turns."""
     return cell.extras if source == "rounds" else {}
 
 
 def fact(cell: Cell, batch: Batch, name: str) -> Array:
-    if name in _ROUND_FIELDS:
-        return batch.rounds[name].astype(_ROUND_FIELDS[name])
-    if extra := cell.extras.get(name):
+    if extra := cell.extras.get(name):  # first, as it may have the name of a column that is absent
         words = batch.extras[:, extra.place].copy()
         return words.view(np.float64) if extra.kind == "float" else words
+    if name in _ROUND_FIELDS:
+        return batch.rounds[name].astype(_ROUND_FIELDS[name])
     for counter, player, slot in cell.counters:
         if name == counter:
             return batch.counts[:, player, slot].copy()
@@ -88,12 +121,8 @@ def columns_by_source(
     rounds |= {name: fact(cell, batch, name) for name in round_names(cell)}
     sources = {"rounds": rounds}
     if cell.plays_games:
-        games = {"game": batch.games["number"].copy()}
-        games |= {name: batch.games[name].copy() for name in ("winner", "rounds")}
-        for kind in ("score", "total"):
-            for player in range(len(cell.players)):
-                games[f"{kind}_{player}"] = batch.games[kind][:, player].copy()
-        sources["games"] = games
+        names = game_names(cell)
+        sources["games"] = {name: game_fact(cell, batch.games, name).copy() for name in names}
     if turns:
         of_round = ("game", "round", "table", "knock_limit", "multiplier")
         row = batch.turns["row"]
@@ -108,7 +137,11 @@ def columns_by_source(
 def may_be_missing(cell: Cell, name: str) -> bool:
     if name in ("knocker", "winner"):
         return True
+    if name == "upcard":
+        return cell.rules.deal == "extra-card"
     kind, _, player = name.rpartition("_")
+    if kind in _SHEET_GAMES and player == "winner":
+        return cell.rules.scoring == "hollywood"
     sits_out = cell.rules.seating != "all"
     return sits_out and player.isdigit() and kind in ("start_deadwood", "deadwood")
 
@@ -117,9 +150,9 @@ def label(cell: Cell, name: str, code: int) -> Any:
     """A column's code as it shows in a frame, with None for missing."""
     if extra := cell.extras.get(name):
         return None if code == MISSING else bool(code) if extra.kind == "bool" else code
-    if name in CATEGORIES:
-        return CATEGORIES[name][code]
-    return None if code < 0 and may_be_missing(cell, name) else code
+    if code < 0 and (name in CATEGORIES or may_be_missing(cell, name)):
+        return None
+    return CATEGORIES[name][code] if name in CATEGORIES else code
 
 
 def extra_column(extra: Extra, column: Array) -> Any:
@@ -151,12 +184,10 @@ def to_frame(cell: Cell, columns: Columns, source: str = "rounds") -> pd.DataFra
 
 def sources_of(cell: Cell, batch: Batch) -> Sources:
     def of_rounds(name: str) -> Array:
-        return batch.rounds[name] if name in _ENGINES else fact(cell, batch, name)
+        is_engines = name in _ENGINES and name not in cell.extras
+        return batch.rounds[name] if is_engines else fact(cell, batch, name)
 
-    def of_games(name: str) -> Array:
-        kind, _, player = name.rpartition("_")
-        return batch.games[kind][:, int(player)] if kind else batch.games[name]
-
+    of_games = functools.partial(game_fact, cell, batch.games)
     return {"rounds": of_rounds} | ({"games": of_games} if cell.plays_games else {})
 
 
@@ -166,12 +197,12 @@ def facts_in(cell: Cell, frame: pd.DataFrame) -> Facts:
 
     def read(name: str) -> Array:
         column = frame[("game" if cell.plays_games else "round") if name == "number" else name]
-        if name in CATEGORIES:
-            return pd.Categorical(column, CATEGORIES[name]).codes
         if extra := cell.extras.get(name):
             if extra.kind == "float":
                 return column.to_numpy(np.float64)
             return column.astype("Int64").to_numpy(np.int64, na_value=MISSING)
+        if name in CATEGORIES:
+            return pd.Categorical(column, CATEGORIES[name]).codes
         return column.to_numpy(np.int64, na_value=state.NOBODY)
 
     return read

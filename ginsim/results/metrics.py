@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from ginsim.engine.state import NOBODY, OUTCOMES, Array
+from ginsim.engine.state import NOBODY, OUTCOMES, SHEET_GAMES, Array
 from ginsim.results.cell import Cell
 from ginsim.results.columns import Facts
 from ginsim.results.exact_sums import FLOAT_UNIT
@@ -68,11 +68,21 @@ def _lead(facts: Facts) -> Array:
     return facts("total_0") - facts("total_1")
 
 
+@functools.cache
+def _on_winning_side(player: int) -> Amount:
+    """At a captain's table, where the sides change from game to game."""
+    return lambda facts: (facts("winner") == facts("box")) == (facts("box") == player)
+
+
 def _declared(cell: Cell) -> Iterator[tuple[str, Metric]]:
     """In the order of a summary. A player's own figures end in the player's number."""
     rules, others = cell.rules, cell.rules.players_in_round - 1
-    big_round = others * 30 + max(rules.gin_bonus, rules.undercut_bonus)
-    big_round *= 2 if rules.spade_double else 1
+    big_round = others * 30 + max(rules.gin_bonus, rules.undercut_bonus, rules.knock_bonus)
+    big_round = (big_round + rules.win_bonus) * (2 if rules.spade_double else 1)
+    boxes = 4 + max(rules.gin_boxes, rules.undercut_boxes)
+    big_game = rules.target + rules.game_bonus + boxes * rules.box_bonus + big_round
+    big_game *= 1 if rules.shutout_doubles == "none" else 2
+    big_game *= SHEET_GAMES if rules.scoring == "hollywood" else 1
     in_points = functools.partial(Metric, amount=_column("points"), event=big_round)
     of_games = functools.partial(Metric, source="games")
     # A partner sits at one of a round's two tables.
@@ -91,8 +101,17 @@ def _declared(cell: Cell) -> Iterator[tuple[str, Metric]]:
         yield f"round_win_rate_{player}", Metric("rounds won", wins, scale=a_round)
         yield f"points_per_round_{player}", in_points("points a round", wins, scale=a_round)
         if cell.plays_games:
-            side = _won_by(player, player ^ 2) if cell.tables > 1 else wins
-            yield f"game_win_rate_{player}", of_games("games won", side)
+            won = of_games("games won", _won_by(player, player ^ 2) if cell.tables > 1 else wins)
+            if rules.seating == "captain":
+                won = replace(won, weight=_decided, amount=_on_winning_side(player))
+            yield f"game_win_rate_{player}", won
+            net = of_games("net, points a game", amount=_lead, event=big_game)
+            if not rules.has_two_sides:
+                rivals = rules.player_count - 1
+                net = replace(net, amount=_column(f"net_{player}"), event=rivals * big_game)
+            elif player % 2:  # the same amount for both sides spares a pass over the rows
+                net = replace(net, weight=lambda _: -1)
+            yield f"net_{player}", net
     if cell.plays_games:
         yield "rounds_per_game", of_games("rounds a game", amount=_column("rounds"), event=10)
         yield "unfinished_rate", of_games("unfinished games", _won_by(NOBODY))
@@ -102,7 +121,6 @@ def _declared(cell: Cell) -> Iterator[tuple[str, Metric]]:
         for kind in ("knock", "gin", "undercut"):
             yield f"margin_{kind}", in_points(f"margin from {kind}s", _side_in(kind), scale=a_round)
     if rules.has_two_sides and cell.plays_games:
-        big_game = rules.target + rules.game_bonus + 4 * rules.box_bonus + big_round
         yield "game_share", of_games("decided games won", _won_by(0, 2), among=_decided)
         yield "game_margin", of_games("margin, points a game", amount=_lead, event=big_game)
     for name, player, slot in cell.counters:

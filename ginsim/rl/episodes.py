@@ -8,9 +8,10 @@ import numpy as np
 from ginsim.core.compiler.calls import call, copy_start
 from ginsim.core.compiler.jit import batch, internal, outlined
 from ginsim.core.compiler.prefetch import prefetch
-from ginsim.engine.game import begin_round, close_round, deal_first_round, total_of
+from ginsim.engine.game import begin_round, close_round, deal_first_round, fill_box
 from ginsim.engine.observing import let_observe
-from ginsim.engine.state import FAILED, MAX_PLAYERS, NOBODY, PARTNERS, TAKE, Array, Record
+from ginsim.engine.scoring import score_of, side_of, total_of
+from ginsim.engine.state import CAPTAIN, FAILED, MAX_PLAYERS, NOBODY, PARTNERS, TAKE, Array, Record
 from ginsim.engine.steps import apply, is_asking, question
 from ginsim.engine.table import OFFSETS, mover_of, seat_at, table_at
 from ginsim.engine.view_type import view_of
@@ -26,30 +27,42 @@ _BLANK, _ROW_BYTES = np.zeros(1, ROW), ROW.itemsize
 _PLAY_BYTES, _LOG_AT = OFFSETS["notebooks"], OFFSETS["log"]
 
 
-@internal
-def _sides(table: Record) -> int:
-    """A player's side is its number modulo this."""
-    return 2 if table.rules.table == PARTNERS else table.rules.players
-
-
-@internal
+@outlined
 def _credit(table: Record, episode: Record, scorer: int, points: int) -> None:
-    sides = _sides(table)
+    """The other sides share the loss. A player in the box settles with each of the team."""
+    rules = table.rules
+    rivals = 1 if rules.table >= PARTNERS else rules.players - 1
+    for player in range(rules.players):
+        gain = points if side_of(table, player) == side_of(table, scorer) else -points / rivals
+        in_box = rules.table == CAPTAIN and player == table.box
+        episode.owed[player] += gain * (rules.players - 1 if in_box else 1)
+
+
+@outlined
+def _credit_scores(table: Record, episode: Record, sign: int) -> None:
     for player in range(table.rules.players):
-        episode.owed[player] += points if (player - scorer) % sides == 0 else -points / (sides - 1)
+        if side_of(table, player) == player:
+            _credit(table, episode, player, sign * score_of(table, player))
 
 
 @outlined
 def _end_round(table: Record, cell: Record, episode: Record) -> None:
     """Books the round, and deals the episode's next if there is one."""
-    _credit(table, episode, table.winner, table.points)
-    if not close_round(table):
+    if table.plays_games and table.rules.hollywood:  # a win may be entered more than once
+        _credit_scores(table, episode, -1)
+        over = close_round(table)
+        _credit_scores(table, episode, 1)
+    else:
+        _credit(table, episode, table.winner, table.points)
+        over = close_round(table)
+    if not over:
         begin_round(table, cell)
         return
     episode.over, episode.winner = 1, table.winner
     if table.plays_games:
-        for side in range(_sides(table)):
-            _credit(table, episode, side, total_of(table, side) - seat_at(table, side).score)
+        for player in range(table.rules.players):
+            if side_of(table, player) == player:
+                _credit(table, episode, player, total_of(table, player) - score_of(table, player))
     elif table.rules.table == PARTNERS:
         episode.winner = NOBODY if table.even_lead == 0 else int(table.even_lead < 0)
 
@@ -83,7 +96,11 @@ def _begin(table: Record, cell: Record, episode: Record) -> None:
         deal_first_round(table, cell, episode.number)
         if not seat_at(table, 0).playing:  # or a fixed deal, since a policy may need some cards
             table.dealer, table.game_key = 1, 0
+            if table.rules.table == CAPTAIN:
+                table.dealer = 0
+                fill_box(table, cell)
             begin_round(table, cell)
+        table.drawn = 0  # an extra card, which may be another's
 
 
 @outlined

@@ -9,7 +9,7 @@ from ginsim.core.masks import ACES, DECK, TENS_AND_FACES
 from ginsim.engine.state import MAX_PLAYERS, START, blank
 from ginsim.inputs import notation, values
 from ginsim.inputs.errors import InputError, about, quoted, warn
-from ginsim.inputs.position import Position
+from ginsim.inputs.position import NO_UPCARD, Position
 from ginsim.inputs.rules import Rules, RulesLike, as_rules
 from ginsim.results.cell import Cell
 from ginsim.results.player import Player
@@ -40,6 +40,8 @@ def make_cell(
     scored = _read_scores(scores, ruled)
     with about("upcard"):
         upcards = read_upcard(upcard)
+        if upcard is not None and ruled.deal == "extra-card":
+            raise InputError(NO_UPCARD)
     return Cell(ruled, players, seed, plays_games, mirrored, scored, start, upcards, seated)
 
 
@@ -90,6 +92,10 @@ def _read_scores(scores: Sequence[int] | str | None, rules: Rules) -> tuple[int,
         )
     given = values.by_player("scores", given)
     read = tuple(values.whole("a starting score", each, 0, rules.target - 1) for each in given)
+    if rules.seating == "captain":
+        if len(read) != 2:
+            raise InputError("the box goes round: give two scores, the box player's and the team's")
+        return read
     partners = rules.seating == "partners"
     read = read * 2 if partners and len(read) == 2 else read
     if len(read) != rules.player_count:

@@ -1,5 +1,6 @@
 """Deadwood, arrangements and showdowns for hands given from Python."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,14 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ginsim.core import melds
 from ginsim.core.masks import DECK, MAX_HAND
+from ginsim.core.melds import arrangement, least_deadwood
 from ginsim.engine import state
 from ginsim.engine.settle import settle_pairs, settle_table
 from ginsim.engine.table import new_table
 from ginsim.inputs import notation, values
 from ginsim.inputs.errors import InputError
 from ginsim.inputs.notation import Cards, hand_text
+from ginsim.inputs.position import NO_UPCARD
 from ginsim.inputs.rules import Rules, RulesLike, as_rules
 
 
@@ -79,9 +81,9 @@ def arrange(cards: Cards) -> Arrangement:
     [7H 8H 9H] 7C 7D KS (deadwood 24)
     """
     mask = checked_hand(cards)
-    sets, runs = melds.arrangement(mask)
+    sets, runs = arrangement(mask)
     unmelded = mask ^ sets ^ runs
-    return Arrangement(notation.split_melds(sets, runs), unmelded, melds.least_deadwood(mask))
+    return Arrangement(notation.split_melds(sets, runs), unmelded, least_deadwood(mask))
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,7 @@ def settle(
     hands: Sequence[Cards] | Mapping[int, Cards],
     rules: RulesLike = None,
     upcard: Cards | None = None,
+    melds: Sequence[Cards] | str | None = None,
 ) -> Settlement:
     """Scores a knock by the first hand against the others, given in turn order.
 
@@ -141,7 +144,9 @@ def settle(
     rules : Rules, str or dict, optional
         The rules, or the name of a preset.
     upcard : str or int, optional
-        The card first turned up.
+        The card first turned up, or under `knock_limit="cut"` the card cut.
+    melds : list, optional
+        The knocker's melds as they were laid, best or not. By default, the best.
 
     Returns
     -------
@@ -153,21 +158,31 @@ def settle(
     >>> result = gs.settle(["AS 2S 3S 5C", "4S 9D KC 2H"])
     >>> result.outcome, result.points
     ('knock', 16)
+    >>> gs.settle(["AS 2S 3S 4S", "5S 9D KC 2H"], melds=["AS 2S 3S"]).points
+    22
     """
     listed = values.by_player("hands", hands)
     if not 2 <= len(listed) <= state.MAX_PLAYERS:
         raise InputError("settle needs a list of two to four hands, the knocker's first")
     masks = [checked_hand(each) for each in listed]
     notation.together(masks)
-    played = as_rules(rules).replace(players=len(masks), table="all")
-    if upcard is None and played.knock_limit == "upcard":
-        raise InputError('these rules take the limit from the first upcard: add upcard="7S"')
-    if played.knock_limit == "upcard":
+    played = as_rules(rules).replace(players=len(masks), table="all", scoring="single")
+    if isinstance(played.knock_limit, str):
+        if upcard is None:
+            source = "the card cut" if played.knock_limit == "cut" else "the first upcard"
+            raise InputError(f'these rules take the limit from {source}: add upcard="7S"')
         upcard = notation.upcard_text(upcard, "set knock_limit in the rules")
+    elif upcard is not None and played.deal == "extra-card":
+        raise InputError(NO_UPCARD)
     table = new_table(played)
     table.seats["hand"][: len(masks)] = np.array(masks)
     big_gin = _is_big_gin(masks, played)
-    settle_table(table, 0 if upcard is None else notation.card(upcard, "upcard"), big_gin)
+    shown = arrange(masks[0]).melds if melds is None else _declared(melds, masks[0])
+    sets = sum(filter(_is_set, shown))
+    card = 0 if upcard is None else notation.card(upcard, "upcard")
+    if big_gin and sum(shown) != masks[0]:
+        raise InputError("big gin needs every card melded: mend the melds, or leave out a discard")
+    settle_table(table, card, big_gin, sets, sum(shown) ^ sets)
     seats = table.seats[: len(masks)]
     if seats[0]["deadwood"] > table.knock_limit:
         raise InputError(
@@ -175,14 +190,35 @@ def settle(
             f"is {table.knock_limit}"
         )
     layoffs = seats["layoffs"].tolist()
+    kept = [arrange(mask ^ laid).melds for mask, laid in zip(masks, layoffs, strict=True)]
     return Settlement(
         outcome=state.OUTCOMES[table.outcome],
         winner=int(table.winner),
         points=int(table.points),
         deadwood=seats["deadwood"].tolist(),
-        melds=[arrange(mask ^ laid).melds for mask, laid in zip(masks, layoffs, strict=True)],
+        melds=[shown, *kept[1:]],
         layoffs=layoffs,
     )
+
+
+def _is_set(meld: int) -> bool:
+    return notation.split_melds(meld, 0) == [meld]
+
+
+def _declared(given: Sequence[Cards] | str, hand: int) -> list[int]:
+    """Legal melds from the hand. One text is a meld, or several in brackets as ginsim prints."""
+    if isinstance(given, str):
+        given = re.findall(r"\[([^][]*)\]", given) or [given] * bool(given.strip())
+    melds = [notation.hand(each) for each in values.in_any_order("melds", given)]
+    for meld in melds:
+        if meld.bit_count() < 3 or not (_is_set(meld) or notation.split_melds(0, meld) == [meld]):
+            raise InputError(
+                f"[{hand_text(meld)}] is no meld: list each set or run of three or more apart, as "
+                'in melds=["AS 2S 3S", "7C 7D 7H"]'
+            )
+    if stray := notation.together(melds) & ~hand:
+        raise InputError(f"the melds have {hand_text(stray)}, which the first hand does not hold")
+    return melds
 
 
 def knock_points(
@@ -236,6 +272,6 @@ def _is_big_gin(masks: list[int], rules: Rules) -> bool:
     size = values.whole("the number of cards in a defender's hand", others[0], 3, 10)
     if set(others) != {size} or knocker not in (size, size + 1):
         raise InputError(f"the hands have {[knocker, *others]} cards: they must be the same size")
-    if knocker > size and (rules.big_gin_bonus == "off" or melds.least_deadwood(masks[0])):
+    if knocker > size and (rules.big_gin_bonus == "off" or least_deadwood(masks[0])):
         raise InputError("the knocker has a card too many, and no big gin: leave out the discard")
     return knocker > size

@@ -1,6 +1,6 @@
 """Encoding rows as Parquet. It is imported only by a run that stores any."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,14 +21,17 @@ _MASKS = ("hand", "top", "pile", "known", "drawn", "discard")
 
 
 class Encoder:
-    """Encodes a plan's rows. Every part of a source has the columns of all the cells."""
+    """Encodes a plan's rows. Every part of a source has the columns of all the cells.
 
-    def __init__(self, plan: Plan) -> None:
+    Games have no more than `game_columns`, if given: those of a folder's earlier parts.
+    """
+
+    def __init__(self, plan: Plan, game_columns: Collection[str] = ()) -> None:
         self._cells = plan.cells
         self._types: dict[str, dict[str, Any]] = {}
         shapes = {
-            (cell.rules.seating, len(cell.players), tuple(cell.counters), *cell.extras): cell
-            for cell in plan.cells
+            (c.rules.seating, c.rules.deal, *columns.round_names(c), *columns.game_names(c)): c
+            for c in plan.cells
         }
         blanks = [
             (cell, columns.columns_by_source(cell, Batch.empty(cell), 0, plan.turns))
@@ -42,6 +45,8 @@ class Encoder:
             for cell, sources in blanks:
                 extras |= columns.extras_in(cell, source)
                 types |= {name: column.dtype for name, column in sources[source].items()}
+            if source == "games" and game_columns:
+                types = {name: kind for name, kind in types.items() if name in game_columns}
             for cell, sources in blanks:
                 nullable |= types.keys() - sources[source].keys() - {"cell"}
                 nullable |= {name for name in types if columns.may_be_missing(cell, name)}
@@ -59,7 +64,7 @@ class Encoder:
         pq.write_table(
             pa.Table.from_arrays(arrays, schema=schema),
             sink,
-            use_dictionary=list(CATEGORIES),
+            use_dictionary=[f.name for f in schema if pa.types.is_dictionary(f.type)],
             column_encoding=dict.fromkeys(counted, "DELTA_BINARY_PACKED"),
             compression={name: "snappy" if name in _MASKS else "none" for name in schema.names},
             write_statistics=list(_KEYS),
@@ -73,8 +78,9 @@ class Encoder:
         if name == "cell":
             return pa.array(np.repeat(np.array([place for place, _ in pieces], dtype), lengths))
         extra = self._extras[source].get(name)
+        absent = MISSING if extra else -1 if name in CATEGORIES else 0
         filled = [
-            piece[name] if name in piece else np.full(length, MISSING if extra else 0, dtype)
+            piece[name] if name in piece else np.full(length, absent, dtype)
             for (_, piece), length in zip(pieces, lengths, strict=True)
         ]
         values = np.concatenate(filled)
@@ -83,7 +89,8 @@ class Encoder:
             return pa.array(columns.extra_column(nullable, values), field.type, from_pandas=True)
         if name in CATEGORIES:
             labels = pa.array(CATEGORIES[name], field.type.value_type)
-            return pa.DictionaryArray.from_arrays(values, labels, safe=False)
+            missing = values < 0 if field.nullable else None
+            return pa.DictionaryArray.from_arrays(values, labels, missing, safe=False)
         if not field.nullable:
             return pa.array(values)
         present = [

@@ -12,9 +12,10 @@ import numpy as np
 from ginsim import __version__
 from ginsim.core.melds import arrangement
 from ginsim.engine import state
-from ginsim.engine.state import Array
+from ginsim.engine.state import Array, Record
 from ginsim.inputs.errors import InputError
 from ginsim.inputs.notation import CARD_NAMES, hand_text, split_melds
+from ginsim.inputs.rules import Rules
 from ginsim.results.batch import Batch
 from ginsim.results.cell import Cell
 from ginsim.results.plan import Chunk
@@ -35,7 +36,7 @@ def header_line(cell: Cell) -> Line:
 def batch_lines(cell: Cell, batch: Batch, first_round: int) -> Iterator[Line]:
     """A line for each round of a traced batch, and one after each game that ends in it."""
     rounds, showdowns = _records(batch.rounds), _records(batch.showdowns)
-    turns = batch.turns[["player", "took", "drawn", "discard", "knocked"]].tolist()
+    turns = batch.turns[["player", "top", "took", "drawn", "discard", "knocked"]].tolist()
     bounds = np.searchsorted(batch.turns["row"], np.arange(len(rounds) + 1)).tolist()
     games = {game["number"]: game for game in _records(batch.games)}
     for index, (row, showdown) in enumerate(zip(rounds, showdowns, strict=True)):
@@ -43,13 +44,26 @@ def batch_lines(cell: Cell, batch: Batch, first_round: int) -> Iterator[Line]:
         yield _round_line(cell, number, row, showdown, turns[bounds[index] : bounds[index + 1]])
         last = index + 1 == len(rounds) or rounds[index + 1]["number"] != row["number"]
         if last and (game := games.get(row["number"])):
-            yield {
-                "type": "game",
-                "game": game["number"],
-                "winner": player_or_none(game["winner"]),
-                "scores": game["score"][: len(cell.players)],
-                "totals": game["total"][: len(cell.players)],
-            }
+            yield game_line(game, cell.rules)
+
+
+def game_line(row: Line | Record, rules: Rules) -> Line:
+    """From a game's row."""
+
+    def result(winner: int, scores: Any, totals: Any) -> Line:
+        return {
+            "winner": player_or_none(int(winner)),
+            "scores": [*map(int, scores[: rules.player_count])],
+            "totals": [*map(int, totals[: rules.player_count])],
+        }
+
+    line: Line = {"type": "game", "game": int(row["number"])}
+    if rules.seating == "captain":
+        line["box"] = int(row["box"])
+    line |= result(row["winner"], row["score"], row["total"])
+    if rules.scoring == "hollywood":
+        line["sheet"] = [*map(result, row["sheet_winner"], row["sheet_score"], row["sheet_total"])]
+    return line
 
 
 def _records(rows: Array) -> list[Line]:
@@ -67,8 +81,9 @@ def _round_line(cell: Cell, number: int, row: Line, showdown: Line, turns: list[
     from_first = ((row["first"] + place) % players for place in range(players))
     order = [player for player in from_first if showdown["hand"][player]]
     moves: list[list[Any]] = [[player, "pass"] for player in order[: showdown["passes"]]]
-    for player, took, drawn, discard, knocked in turns:
-        moves.append([player, "take" if took else "draw", hand_text(drawn)])
+    for player, top, took, drawn, discard, knocked in turns:
+        if top:  # or else the card was the deal's extra one
+            moves.append([player, "take" if took else "draw", hand_text(drawn)])
         moves.append([player, "knock" if knocked else "discard", *hand_text(discard).split()])
 
     return {
@@ -79,7 +94,8 @@ def _round_line(cell: Cell, number: int, row: Line, showdown: Line, turns: list[
         "dealer": row["dealer"],
         "order": order,
         "hands": [hand_text(hand) or None for hand in showdown["start_hand"][:players]],
-        "upcard": CARD_NAMES[row["upcard"]],
+        "upcard": CARD_NAMES[row["upcard"]] if row["upcard"] >= 0 else None,
+        **({"cut": CARD_NAMES[row["cut"]]} if row["cut"] >= 0 else {}),
         "moves": moves,
         **ending_of(row, showdown["hand"], showdown["layoffs"], order, players),
     }

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ginsim.inputs.errors import InputError
 from ginsim.results import rows
-from ginsim.results.columns import CATEGORIES, Columns
+from ginsim.results.columns import CATEGORIES, Columns, nets
 from ginsim.results.plan import Plan
 
 if TYPE_CHECKING:
@@ -84,6 +84,23 @@ class DiskRows:
 
         return pq.ParquetFile(pa.BufferReader(self.contents(part))).read()
 
+    def stored_columns(self, source: str) -> list[str]:
+        """Empty if there is no part yet."""
+        return [name for part in self._of(source)[:1] for name in self._read(part).column_names]
+
+    def _completed(self, source: str, frame: pd.DataFrame) -> pd.DataFrame:
+        """Games stored before there was `net_P` get it from their totals."""
+        import pandas as pd
+
+        if source != "games" or "net_0" in frame:
+            return frame
+        found = []
+        for place, games in frame.groupby("cell") if "cell" in frame else [(0, frame)]:
+            cell = self._plan.cells[int(place)]
+            totals = [games[f"total_{player}"] for player in range(len(cell.players))]
+            found.append(pd.DataFrame({f"net_{p}": n for p, n in enumerate(nets(cell, totals))}))
+        return frame.join(pd.concat(found))
+
     def frame(self, source: str) -> pd.DataFrame:
         import pyarrow as pa
 
@@ -100,7 +117,7 @@ class DiskRows:
         whole = pa.concat_tables([sample, *map(self._read, others)])
         if len(self._plan.cells) > 1:  # so that where the parts were cut does not show
             whole = whole.sort_by("cell")
-        return whole.to_pandas()
+        return self._completed(source, whole.to_pandas())
 
     def users_frame(self, source: str) -> pd.DataFrame:
         frame = self.frame(source)  # read afresh, but Arrow's categories cannot be written to
@@ -108,7 +125,7 @@ class DiskRows:
 
     def pieces(self, source: str) -> Iterator[pd.DataFrame]:
         for part in self._of(source):
-            yield self._read(part).to_pandas()
+            yield self._completed(source, self._read(part).to_pandas())
 
     def around(self, place: int, number: int) -> pd.DataFrame:
         """The cell's rounds in the part that holds its round `number`."""

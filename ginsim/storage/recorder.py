@@ -10,7 +10,7 @@ from ginsim.results.plan import Chunk
 from ginsim.results.played import Played
 from ginsim.storage.folder import Folder
 from ginsim.storage.manifest import Progress
-from ginsim.storage.parquet import Part, Piece, part_name
+from ginsim.storage.parquet import DiskRows, Part, Piece, part_name
 
 PART_ROWS = 1 << 19
 # A slow run is checkpointed every twentieth of its time so far, within these bounds.
@@ -26,7 +26,9 @@ class Recorder:
         from ginsim.storage.encoder import Encoder
 
         self._folder, self._played = folder, played
-        self._encoder = Encoder(played.plan)
+        stored = folder.played().rows
+        kept = stored.stored_columns("games") if isinstance(stored, DiskRows) else ()
+        self._encoder = Encoder(played.plan, kept)  # other tools want all parts alike
         self._parts = list(folder.progress.parts)
         self._numbers = collections.Counter(part.source for part in self._parts)
         self._sources = ["rounds"] + ["games"] * played.plan.cells[0].plays_games

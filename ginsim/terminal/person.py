@@ -57,15 +57,22 @@ class Person:
         self.screen.hand(view.hand)
         otherwise = "pass (p)" if view.first_offer else f"draw from the stock of {view.stock} (d)"
         prompt = f"Take {hand_text(view.top)} (t) or {otherwise}?"
+        if view.must_knock:
+            otherwise = "pass, and end the round unscored (p)"
+            prompt = f"Last chance: take {hand_text(view.top)} and knock (t), or {otherwise}?"
         slip = f"Type t to take {hand_text(view.top)}, or {otherwise[-2]} to leave it"
         return self._ask(view, prompt, lambda typed: _one_of(_TAKES, typed, slip))
 
     def _discard(self, view: View) -> int:
-        say(f"You {'take' if view.took else 'draw'} {hand_text(view.drawn)}.")
+        drew = f"You {'take' if view.took else 'draw'} {hand_text(view.drawn)}."
+        say(drew if view.top else "You have the extra card, and begin by discarding.")
         self.screen.hand(view.hand)
         if view.knock_discards:
-            say(f"You may knock after discarding: {by_rank(view.knock_discards)}")
-        return self._ask(view, "Discard which card?", lambda typed: self._read_card(view, typed))
+            may = "must" if view.must_knock else "may"
+            say(f"You {may} knock after discarding: {by_rank(view.knock_discards)}")
+        card = self._ask(view, "Discard which card?", lambda typed: self._read_card(view, typed))
+        self._knocking &= not view.must_knock  # which is then not asked
+        return card
 
     def _read_card(self, view: View, typed: str) -> int:
         word, _, rest = typed.partition(" ")
@@ -82,9 +89,9 @@ class Person:
         card = notation.card(rest if self._knocking else typed, "a discard")
         if not card & view.hand:
             raise InputError(f"You do not hold {hand_text(card)}")
-        if not card & view.allowed:
+        if not card & view.allowed and not view.must_knock:
             raise InputError(f"You have just taken {hand_text(card)}, and must keep it this turn")
-        if self._knocking and not card & view.knock_discards:
+        if (self._knocking or view.must_knock) and not card & view.knock_discards:
             raise InputError(f"To knock, discard one of {by_rank(view.knock_discards)}")
         return card
 

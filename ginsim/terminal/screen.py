@@ -1,16 +1,21 @@
 """What the person at the terminal is told, and the running score."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+import numpy as np
 from rich.console import Console
 from rich.text import Text
 
 import ginsim as gs
+from ginsim.engine.scoring import games_at_once, score_in
+from ginsim.engine.state import Array
 from ginsim.engine.view import View
 from ginsim.engine.view_type import seat_of, table_of
 from ginsim.inputs.notation import card_list, hand_text
+from ginsim.inputs.rules import Rules
 from ginsim.results.cell import Cell
 from ginsim.storage.history import Line
+from ginsim.tools.history_check import add_up
 
 YOU = 0
 
@@ -31,6 +36,17 @@ def in_melds(melds: Sequence[int | str], loose: int) -> str:
     return "  ".join(filter(None, [*(f"[{hand_text(meld)}]" for meld in melds), by_rank(loose)]))
 
 
+def _first_cards(upcard: str | None, cut: str | None) -> str:
+    turned = f"The upcard is {upcard}." if upcard else "No card is turned up."
+    return turned + f" The card cut is {cut}." * bool(cut)
+
+
+def _scores_after(game: int, rounds: Sequence[Line], rules: Rules) -> Array:
+    """By game of the sheet, and by player."""
+    table, players = add_up(game, rounds, rules, {}), range(rules.player_count)
+    return np.array([[score_in(table, p, n) for p in players] for n in range(games_at_once(table))])
+
+
 def moves_so_far(view: View) -> list[Move]:
     """The round's finished moves, as a history lists them, without the cards drawn unseen."""
     table = table_of(view)
@@ -40,7 +56,8 @@ def moves_so_far(view: View) -> list[Move]:
     moves = [(player, "pass", "") for player in order[: table.passes]]
     for turn, discard in enumerate(view.discards):
         player, taken = order[(table.passes + turn) % len(order)], view.taken_on(turn)
-        moves.append((player, "take" if taken else "draw", hand_text(taken)))
+        if turn or view.upcard:  # an extra card is dealt, and not drawn
+            moves.append((player, "take" if taken else "draw", hand_text(taken)))
         moves.append((player, "discard", hand_text(discard)))
     return moves
 
@@ -55,7 +72,8 @@ class Screen:
             f"{name} {seat}" if several else name for seat, name in enumerate(cell.labels)
         ]
         self.names[YOU] = "you"
-        self._scores = [0] * len(self.names)
+        self._lines: list[Line] = []  # of this game's rounds
+        self._scores = np.zeros((1, len(self.names)), int)  # in each of the games that run at once
         self._round = 1
         self._told: int | None = None  # moves of this round; None until it is announced
 
@@ -65,6 +83,8 @@ class Screen:
         if rules.seating == "partners":
             say(f"Your partner is {self.names[2]}, at the other table.")
         goal = f"The first to {rules.target} wins. " if self._cell.plays_games else ""
+        if goal and rules.scoring == "hollywood":
+            goal = f"Three games to {rules.target} run at once, on one sheet. "
         say(f"{goal}Type help at any prompt.")
 
     def catch_up(self, view: View) -> None:
@@ -72,7 +92,10 @@ class Screen:
             table = table_of(view)
             doubled = " Points are doubled." if view.multiplier > 1 else ""
             limit = f"Knock with {view.knock_limit} or less" if view.knock_limit else "Gin only"
-            self._announce(f"The upcard is {hand_text(view.upcard)}. {limit}.{doubled}")
+            cards = _first_cards(hand_text(view.upcard), hand_text(view.cut))
+            self._announce(f"{cards} {limit}.{doubled}")
+            if self._cell.rules.seating == "captain":
+                say("You are in the box." if view.in_box else "You are the team's captain.")
             if table.seated < len(self.names):
                 say(f"Your opponent is {self.names[seat_of(view).next]}.")
         self._tell(moves_so_far(view))
@@ -89,7 +112,7 @@ class Screen:
             elif player != YOU:
                 ending = f"knocks, discarding {card}" if card else "knocks with big gin"
                 ending = f"discards {card}" if action == "discard" else ending
-                told = "passes" if action == "pass" else f"{draw} and {ending}"
+                told = "passes" if action == "pass" else f"{draw} and {ending}" if draw else ending
                 say(f"{self.names[player]} {told}.")
         self._told = len(moves)
 
@@ -107,20 +130,25 @@ class Screen:
                 say(f"{self.names[player]} took, and holds: {by_rank(known)}")
             player = table_of(view).seats[player].next
 
-    def score(self, title: str = "Score", scores: Sequence[int] = ()) -> None:
-        named = zip(self.names, scores or self._scores, strict=True)
+    def score(self) -> None:
+        for number, scores in enumerate(self._scores if len(self._scores) > 1 else (), 1):
+            self._say_scores(f"Game {number}", scores)
+        self._say_scores("Score", self._scores.sum(axis=0))
+
+    def _say_scores(self, title: str, scores: Iterable[int]) -> None:
+        named = zip(self.names, scores, strict=True)
         say(f"{title}: {', '.join(f'{name} {score}' for name, score in named)}")
 
     def end_deal(self, lines: Sequence[Line], hands: Sequence[Sequence[int]]) -> None:
         """`lines` are the deal's history, and `hands` the final hands at each of its tables."""
-        points = [0] * len(self.names)
-        for line, held in zip(lines, hands, strict=False):
+        rules, rounds = self._cell.rules, lines[: len(hands)]
+        for line, held in zip(rounds, hands, strict=True):
             self._end_round(line, held)
-            points = [sum(filter(None, both)) for both in zip(points, line["points"], strict=True)]
-        if self._cell.rules.seating == "partners":
-            lead = sum(points[::2]) - sum(points[1::2])
-            points = [max(lead, 0), max(-lead, 0)] * 2
-        self._scores = [sum(both) for both in zip(self._scores, points, strict=True)]
+        if self._cell.plays_games:
+            self._lines += rounds
+            self._scores = _scores_after(lines[0]["game"], self._lines, rules)
+        else:  # each is a game of its own, and they add up
+            self._scores += _scores_after(self._round - 1, rounds, rules)[:1]
         self.score()
         self._round, self._told = self._round + 1, None
         if lines[-1]["type"] == "game":
@@ -129,11 +157,13 @@ class Screen:
     def _end_round(self, line: Line, hands: Sequence[int]) -> None:
         if YOU in line["order"]:
             if self._told is None:
-                self._announce(f"The upcard is {line['upcard']}.")
+                self._announce(_first_cards(line["upcard"], line.get("cut")))
             self._tell([(move[0], move[1], "".join(move[2:])) for move in line["moves"]])
             say()
         elif line.get("table"):
             say("At the other table:")
+        elif self._cell.rules.seating == "captain":
+            self._announce("You sit out, and your captain plays.")
         else:
             self._announce("You deal, and sit out.")
         width = max(len(self.names[player]) for player in line["order"])
@@ -156,14 +186,18 @@ class Screen:
 
     def _end_game(self, line: Line) -> None:
         say()
-        if line["totals"] != line["scores"]:
-            self.score("With bonuses", line["totals"])
+        for number, game in enumerate(line.get("sheet", ()), 1):
+            self._say_scores(f"Game {number} with bonuses", game["totals"])
+        if "sheet" in line or line["totals"] != line["scores"]:
+            self._say_scores("In all" if "sheet" in line else "With bonuses", line["totals"])
         winner = line["winner"]
         if winner is None:
             say("The game is left unfinished: nobody has scored for too long.")
         elif self._cell.rules.seating == "partners":
-            side = " and ".join(self.names[winner % 2 :: 2])
-            say(f"Game over: {side} win.")
+            say(f"Game over: {' and '.join(self.names[winner % 2 :: 2])} win.")
+        elif line.get("box", winner) != winner:
+            team = (name for player, name in enumerate(self.names) if player != line["box"])
+            say(f"Game over: {' and '.join(team)} win.")
         else:
             say(f"Game over: {self.names[winner]} win{'s' * (winner != YOU)}.")
-        self._scores, self._round = [0] * len(self.names), 1
+        self._lines, self._scores, self._round = [], 0 * self._scores, 1

@@ -2,14 +2,15 @@
 
 import concurrent.futures
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ginsim.core.rng import branch
-from ginsim.engine.state import ALL_MELDED, DRAWING, KNOCKING, OFFERED, Array
+from ginsim.engine.state import ALL_MELDED, DRAWING, KNOCKING, LAST_OFFER, OFFERED, Array
+from ginsim.engine.steps import is_asking
 from ginsim.engine.view import View
 from ginsim.engine.view_type import table_of
 from ginsim.inputs import notation, values
@@ -118,6 +119,7 @@ def advise(
     samples: int | str = 10_000,
     seed: int | None = None,
     threads: int | None = None,
+    cut: Cards = "",
 ) -> Advice:
     """Ranks the legal moves by the points that they lead to in this round, by Monte Carlo search.
 
@@ -136,10 +138,10 @@ def advise(
         What the next player took from the pile and still holds.
     taken : card
         The one of your hand that you have just taken from the pile.
-    upcard, discards : cards
+    upcard, discards, cut : cards
         As for `Position`.
     knock_limit : int, optional
-        This round's, in place of what the rules or the upcard give.
+        This round's, in place of what the rules, the upcard or the card cut give.
     scores : list of int, optional
         The game's, yours first.
     samples : int or str
@@ -162,14 +164,14 @@ def advise(
     top, known, taken = _as_text(top), _as_text(known), _as_text(taken)
     pile, discards = _as_text(pile, "pile"), _as_text(discards, "discards")
     upcard = notation.upcard_text(upcard, "give knock_limit (--knock-limit)")
+    cut = notation.upcard_text(cut, "give knock_limit (--knock-limit)", "cut")
     if isinstance(hand, View) and any(each is not None for each in (rules, knock_limit, scores)):
         warn("a view holds its own rules and scores, so those given beside it are not used")
-    if isinstance(hand, Position | View) and any((top, pile, known, taken, upcard, discards)):
+    if isinstance(hand, Position | View) and any((top, pile, known, taken, upcard, discards, cut)):
         raise InputError("a position or a view holds its own cards: give no others beside it")
     if not isinstance(hand, View):
         ruled = as_rules(rules)
-        if knock_limit is not None:
-            ruled = ruled.replace(knock_limit=knock_limit)
+        ruled = _with_limit(ruled, knock_limit, hand.cut if isinstance(hand, Position) else cut)
         seats_given = isinstance(hand, Position) and ruled.seating == "dealer-out"
         if ruled.seating != "all" and not seats_given:  # the round itself is one of two players
             ruled = ruled.replace(players=2, table="all")
@@ -178,8 +180,21 @@ def advise(
             if upcard and not stack and not taken:  # the round has only just begun
                 stack = [notation.card(upcard, "upcard")]
             hand = _position(notation.hand(hand), stack, known, taken, upcard, discards, ruled)
+            hand = replace(hand, cut=cut)
         hand = _view_of(hand, ruled, scores, seed)
     return rank(hand, options_of(hand), count, seed, threads)
+
+
+def _with_limit(rules: Rules, knock_limit: int | str | None, cut: Cards) -> Rules:
+    if knock_limit is not None:
+        if rules.knock_limit == "cut" and rules.spade_double:
+            raise InputError("the card cut may double the points: give cut, and not knock_limit")
+        rules = rules.replace(knock_limit=knock_limit)
+    if rules.knock_limit == "cut" and not cut:
+        raise InputError("these rules take the limit from a card cut: give it, as in --cut 7S")
+    if cut and rules.knock_limit != "cut":
+        raise InputError("a card is cut only under knock_limit=cut: set that, or leave out cut")
+    return rules
 
 
 def _as_text(cards: Cards | None, ordered: str = "") -> str:
@@ -206,7 +221,7 @@ def _position(
         raise InputError(
             f"the card just taken, {hand_text(drawn)}, must be one of {size + 1} in hand"
         )
-    if not pile and not drawn:
+    if not pile and not drawn and (rules.deal == "upcard" or hand.bit_count() == size):
         raise InputError("give the top card of the discard pile too, as in --top 7H")
     if hand.bit_count() > size and not drawn:  # any card will do that was never on offer
         fresh = hand & ~sum({*card_list(upcard), *card_list(discards)}) or hand
@@ -225,13 +240,17 @@ def _position(
 def _view_of(
     position: Position, rules: Rules, scores: Sequence[int] | str | None, seed: int
 ) -> View:
-    position.past()  # there must be a card on offer
+    if not (position.drawn and position.opens_round(rules)):
+        position.past()  # there must be a card on offer
     cell = make_cell("greedy", rules, seed, plays_games=False, scores=scores, start=position)
     mine = position.hands[position.mover] if position.mover < len(position.hands) else ""
     held = notation.hand(mine) | notation.hand(position.drawn)
     if held.bit_count() < rules.cards_in_hand + bool(position.drawn):
         raise InputError("advice needs the mover's whole hand: give all of its cards")
-    return first_view(cell)
+    view = first_view(cell)
+    if not is_asking(table_of(view)):
+        raise InputError("the round is dead: at the wall, the last discard allows no knock")
+    return view
 
 
 def options_of(view: View) -> Options:
@@ -240,11 +259,14 @@ def options_of(view: View) -> Options:
     if phase in (OFFERED, DRAWING):
         decline = "pass" if phase == OFFERED else "draw"
         return {f"take {hand_text(view.top)}": (1, UNORDERED), decline: (0, UNORDERED)}
+    if phase == LAST_OFFER:
+        return {f"take {hand_text(view.top)} and knock": (1, UNORDERED), "pass": (0, UNORDERED)}
     if phase == KNOCKING:
         return {"knock": (1, UNORDERED), "play on": (0, UNORDERED)}
     if phase == ALL_MELDED:
         return {"big gin": (1, UNORDERED)}
-    options = {f"discard {hand_text(card)}": (card, 0) for card in card_list(view.allowed)}
+    plain = [] if view.must_knock else card_list(view.allowed)
+    options = {f"discard {hand_text(card)}": (card, 0) for card in plain}
     return options | {
         f"knock with {hand_text(card)}": (card, 1) for card in card_list(view.knock_discards)
     }

@@ -199,7 +199,8 @@ def check_strategy(
 def _every_variant() -> Iterator[Rules]:
     for name in PRESETS:
         for players, table in _TABLES:
-            yield Rules.preset(name, players=players, table=table)
+            if "scoring" not in PRESETS[name] or players == 2 or table == "partners":
+                yield Rules.preset(name, players=players, table=table)
     for size in (3, 5):
         yield Rules.preset("standard", hand_size=size)
 

@@ -45,6 +45,7 @@ class Disagreement:
             upcard=hand_text(view.upcard),
             discards=" ".join(map(hand_text, discards)),
             dealer=int(table["dealt_by"]),
+            cut=hand_text(view.cut),
         )
         ours, theirs = (_in_words(view, asked, answer) for answer in answers)
         seen = (hand, view.stock, view.knock_limit)
@@ -92,9 +93,10 @@ class Disagreement:
 
 def _in_words(view: View, asked: int, answer: int) -> str:
     if asked == TAKE:
-        return f"take {hand_text(view.top)}" if answer else "pass" if view.first_offer else "draw"
+        passes = view.first_offer or view.must_knock
+        return f"take {hand_text(view.top)}" if answer else "pass" if passes else "draw"
     if asked == DISCARD:
-        return f"discard {hand_text(answer)}"
+        return f"{'knock with' if view.must_knock else 'discard'} {hand_text(answer)}"
     if not view.discard:
         return "big gin" if answer else "no big gin"
     card = hand_text(view.discard)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from ginsim.engine.game import close_round, total_of
-from ginsim.engine.state import NOBODY, Record
+from ginsim.core.masks import DECK
+from ginsim.engine.game import close_round, deal_first_round
+from ginsim.engine.rows import write_game
+from ginsim.engine.state import CELL, GAME_ROW, NOBODY, OUTCOMES, Record, blank
 from ginsim.engine.table import new_table
 from ginsim.inputs import notation, values
 from ginsim.inputs.errors import InputError, quoted
@@ -11,16 +13,17 @@ from ginsim.inputs.notation import hand_text
 from ginsim.inputs.position import Position
 from ginsim.inputs.rules import Rules
 from ginsim.sense.arranging import arrange
-from ginsim.storage.history import Line, ending_of, player_or_none
+from ginsim.storage.history import Line, ending_of, game_line
+from ginsim.tools.narration import box_of, is_doubled
 from ginsim.tools.retracing import Retracing
 
 
 def check_round(line: Line, rules: Rules, start: Position | None) -> None:
     """Follows the moves, and scores the end again. `start` is where the round began."""
     order = line["order"]
-    _check_seats(order, line["dealer"], rules)
+    _check_seats(line, rules)
     if start:
-        _require_same(line, {"upcard": hand_text(start.past()[1])}, "the starting position has")
+        _require_same(line, first_cards(start, rules), "the starting position has")
     retracing = Retracing(line, rules, start)
     list(retracing.answers())
     table, players = retracing.table, [*order, NOBODY]
@@ -44,6 +47,12 @@ def check_round(line: Line, rules: Rules, start: Position | None) -> None:
             )
 
 
+def first_cards(start: Position, rules: Rules) -> Line:
+    """What a line says of the upcard and of the card cut, if it began from this position."""
+    cut = {"cut": start.cut} if start.cut and rules.knock_limit == "cut" else {}
+    return {"upcard": hand_text(start.past(rules)[1]) or None, **cut}
+
+
 def _require_same(line: Line, right: Line, source: str) -> None:
     for key, value in right.items():
         said = line[key]
@@ -53,40 +62,45 @@ def _require_same(line: Line, right: Line, source: str) -> None:
             raise InputError(f"it has {key} {quoted(line[key])}, but {source} {quoted(value)}")
 
 
-def _check_seats(order: list[int], dealer: int, rules: Rules) -> None:
-    players = rules.player_count
+def _check_seats(line: Line, rules: Rules) -> None:
+    order, dealer, players = line["order"], line["dealer"], rules.player_count
     possible = [[(dealer + 1 + place) % players for place in range(rules.players_in_round)]]
     if rules.seating == "partners":
         possible = [[(dealer + step) % players, dealer] for step in (1, 3)]
+    if rules.seating == "captain":
+        box = box_of(line, rules)
+        pairs = [[box, other] for other in range(players) if other != box]
+        possible = [each for pair in pairs for each in (pair, pair[::-1]) if each[1] == dealer]
     if order not in possible:
         raise InputError(f"it has order {quoted(order)}, but player {quoted(dealer)} deals")
 
 
 def add_up(game: int, rounds: Sequence[Line], rules: Rules, header: Line) -> Record:
     """A table on which the engine has booked a game's rounds, from its first."""
-    players, table = range(rules.player_count), new_table(rules)
-    begun = header.get("scores") or [0] * len(players)
-    shift = game % 2 if header.get("mirrored") else 0  # a score goes with its seat
-    scores = table.seats["score"][: len(players)]
-    scores[:] = [values.whole("a score", begun[p - shift], 0, rules.target) for p in players]
-    table.plays_games = True
+    players, table, cell = range(rules.player_count), new_table(rules), blank(CELL)
+    begun = [values.whole("a score", each, 0, rules.target) for each in header.get("scores") or ()]
+    cell["scores"][: len(begun)], cell["mirrored"] = begun, bool(header.get("mirrored"))
+    cell["plays_games"], cell["upcards"] = True, DECK
+    deal_first_round(table, cell, values.whole("a game's number", game, 0, 2**62))
     for each in rounds:  # compiled code checks no bounds, and these lines may be anything
+        if rules.seating == "captain" and table.captain not in each["order"]:
+            raise InputError(f"in round {each['round']} player {table.captain} is the captain")
         winner = NOBODY if each["winner"] is None else players[each["winner"]]
         points = 0 if winner == NOBODY else each["points"][winner]
         table.winner, table.points = winner, values.whole("points", points, 0, 10**9)
-        close_round(table)
+        table.outcome = OUTCOMES.index(each["outcome"])
+        table.multiplier = 1 + is_doubled(each, rules)
+        if close_round(table):
+            break
     return table
 
 
 def check_game(line: Line, rounds: Sequence[Line], rules: Rules, header: Line) -> None:
     """Has the engine add up all the rounds of a game again."""
-    players, table = range(rules.player_count), add_up(line["game"], rounds, rules, header)
-    right = {
-        "game": rounds[-1]["game"],
-        "scores": table.seats["score"][: len(players)].tolist(),
-        "winner": player_or_none(int(table.winner)),
-        "totals": [total_of(table, player) for player in players],
-    }
+    row = blank(GAME_ROW)
+    write_game(add_up(rounds[-1]["game"], rounds, rules, header), row)
+    right = game_line(row, rules)
+    right = {"scores": right["scores"]} | right  # named first, since the rest follow from them
     try:
         _require_same(line, right, "its rounds give")
     except InputError as error:

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from ginsim.inputs.errors import InputError, warn
-from ginsim.inputs.notation import hand_text
 from ginsim.inputs.position import Position
 from ginsim.inputs.rules import Rules
 from ginsim.inputs.text import encoding_of
 from ginsim.storage.history import FORMAT, Line
 from ginsim.storage.manifest import check_format
-from ginsim.tools.history_check import check_game, check_round
+from ginsim.tools.history_check import check_game, check_round, first_cards
 from ginsim.tools.narration import reading_line
 
 _LONGEST_LINE = 1 << 22
@@ -95,7 +94,7 @@ class _Game:
 def _check(found: list[Line], game: _Game, rules: Rules, header: Line) -> None:
     rounds = [line for line in found if line["type"] == "round"]
     start = Position(**header["start"]) if header.get("start") else None
-    start = None if start and start.is_a_deal else start
+    start = None if start and start.opens_round(rules) else start
     for line in rounds:
         if start is None or line.get("game") is None:
             check_round(line, rules, start)
@@ -103,7 +102,7 @@ def _check(found: list[Line], game: _Game, rules: Rules, header: Line) -> None:
         try:  # only a game's first round begins from the position
             check_round(line, rules, None)
         except InputError:
-            if line["upcard"] != hand_text(start.past()[1]):
+            if line["upcard"] != first_cards(start, rules)["upcard"]:
                 raise
             check_round(line, rules, start)
     if len(found) > len(rounds):

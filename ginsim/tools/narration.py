@@ -31,10 +31,27 @@ def reading_line() -> Iterator[None]:
         raise InputError(f"its line is damaged ({type(error).__name__}: {error})") from None
 
 
-def knock_limit(rules: Rules, upcard: str) -> int:
+def ruling_card(line: Line, rules: Rules) -> str:
+    """The one that may set the limit and double the points, or "" if there is none."""
+    if rules.knock_limit == "cut":
+        return hand_text(notation.card(line["cut"], "the card cut"))
+    return hand_text(notation.card(line["upcard"], "the upcard")) if rules.deal == "upcard" else ""
+
+
+def is_doubled(line: Line, rules: Rules) -> bool:
+    return rules.spade_double and ruling_card(line, rules).endswith("S")
+
+
+def box_of(line: Line, rules: Rules) -> int:
+    """Who plays against the team, at a captain's table."""
+    return int(line["round" if line.get("game") is None else "game"]) % rules.player_count
+
+
+def knock_limit(rules: Rules, card: str) -> int:
+    """`card` is the `ruling_card`."""
     if isinstance(rules.knock_limit, int):
         return rules.knock_limit
-    limit = min(notation.RANKS.index(upcard[0]) + 1, 10)
+    limit = min(notation.RANKS.index(card[0]) + 1, 10)
     return 0 if limit == 1 and rules.ace_gin_only else limit
 
 
@@ -79,11 +96,19 @@ def opening(line: Line, names: dict[int, str], rules: Rules) -> str:
     title = f"Round {line['round']}"
     title += "" if line.get("game") is None else f", in game {line['game']}"
     title += f", table {line['table']}" if "table" in line else ""
-    upcard = hand_text(notation.card(line["upcard"], "the upcard"))
-    limit = knock_limit(rules, upcard)
+    dealt = f"{names[line['dealer']]} deals, "
+    if rules.deal == "extra-card":
+        dealt += f"with an extra card for {names[line['order'][0]]}."
+    else:
+        dealt += f"and turns up {hand_text(notation.card(line['upcard'], 'the upcard'))}."
+    card = ruling_card(line, rules)
+    dealt += f" The card cut is {card}." if rules.knock_limit == "cut" else ""
+    if rules.seating == "captain":
+        dealt = f"{names[box_of(line, rules)]} is in the box. {dealt}"
+    limit = knock_limit(rules, card)
     terms = f"The knock limit is {limit}" if limit else "Only gin ends the round"
-    terms += ", and points are doubled" if rules.spade_double and upcard[1] == "S" else ""
-    return f"{title}. {names[line['dealer']]} deals, and turns up {upcard}. {terms}."
+    terms += ", and points are doubled" if is_doubled(line, rules) else ""
+    return f"{title}. {dealt} {terms}."
 
 
 def _moves(line: Line, names: dict[int, str], hands: dict[int, int]) -> list[list[str]]:
@@ -132,9 +157,16 @@ def verdict(line: Line, names: dict[int, str]) -> tuple[str, str]:
 
 
 def _game(line: Line, names: dict[int, str]) -> str:
-    rows = [
-        [name, f"score {line['scores'][player]}", f"total {line['totals'][player]}"]
-        for player, name in names.items()
-    ]
-    end = "is left unfinished" if line["winner"] is None else f"is won by {names[line['winner']]}"
-    return f"Game {line['game']} {end}.\n{_aligned(rows)}"
+    def told(title: str, game: Line) -> str:
+        rows = [
+            [name, f"score {game['scores'][player]}", f"total {game['totals'][player]}"]
+            for player, name in names.items()
+        ]
+        winner = game["winner"]
+        if winner is None:
+            return f"{title} is left unfinished.\n{_aligned(rows)}"
+        side = names[winner] if line.get("box", winner) == winner else "the team"
+        return f"{title} is won by {side}.\n{_aligned(rows)}"
+
+    sheet = [told(f"The sheet's game {n}", each) for n, each in enumerate(line.get("sheet", ()), 1)]
+    return "\n".join([*sheet, told(f"{'Sheet' if sheet else 'Game'} {line['game']}", line)])

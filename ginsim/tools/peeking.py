@@ -23,7 +23,7 @@ def require_no_peeking(cell: Cell, count: int, play: Callable[[CompiledCell, int
     `play` gives the first batch of a cell, of at most so many rounds.
     """
     rules, seed, strategies = cell.rules, cell.seed, cell.strategies
-    if rules.seating == "partners":  # a position is at one table
+    if rules.has_teams:  # a position is at one table
         rules, strategies = rules.replace(players=2, table="all"), strategies[:2]
     turns = play(CompiledCell(make_cell(strategies, rules, seed, False), trace=True), count).turns
     own = turns[turns["player"] == 0]
@@ -63,7 +63,7 @@ def _positions(turn: Any, rules: Rules, rng: random.Random) -> Iterator[list[Pos
         [hand, *(sum(cards[seat * size : (seat + 1) * size]) for seat in seats)]
         for cards in (by_rank, rng.sample(hidden, len(hidden)))
     ]
-    before: dict[str, Any] = {"pile": hand_text([*below, top])}
+    before: dict[str, Any] = {"pile": hand_text([*below, top] if top else [])}
     after: dict[str, Any] = {"pile": hand_text(below) if took else before["pile"]}
     for stage in (before, after | {"drawn": hand_text(drawn), "took": bool(took)}):
         yield [Position(hands, dealer=rules.player_count - 1, **stage) for hands in deals]

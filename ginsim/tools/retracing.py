@@ -29,7 +29,7 @@ class Retracing:
         self._begin = next((n for n, m in enumerate(self._moves) if start and m[1] != "pass"), 0)
         self._all_passed = False
         self.place = self._begin  # in the line's moves, of the one being followed
-        mover = self._order.index(self._moves[self._begin][0]) if start else 0
+        mover = self._order.index(self._moves[self._begin][0]) if start and self._moves else 0
         self.table = _laid_out(line, rules, start, mover)
 
     @property
@@ -45,6 +45,12 @@ class Retracing:
                 yield from self.move(*move)
             except InputError as error:
                 raise InputError(f"at move {number}, player {quoted(move[0])} {error}") from None
+        yield from self.finish()
+
+    def finish(self) -> Iterator[int]:
+        """After the last move. To decline the last take is an answer, but no move."""
+        if self.table.phase == state.LAST_OFFER:
+            yield from self._answer(0)
         if is_asking(self.table):
             raise InputError("its moves stop before the round is over")
 
@@ -80,6 +86,8 @@ class Retracing:
             raise InputError(f"takes {text}, but {hand_text(table.top)} is on top of the pile")
         if not takes and table.phase == state.OFFERED and not self._all_passed:
             raise InputError("draws during the first offer")
+        if not takes and table.phase == state.LAST_OFFER:
+            raise InputError("draws from the wall")
         if not takes and not card & table.stock:
             raise InputError(f"draws {text}, which is not in the stock")
         if not self._all_passed:
@@ -97,6 +105,8 @@ class Retracing:
             raise InputError("does not discard exactly one card")
         if card & ~seat["hand"]:
             raise InputError(f"discards {text} without holding it")
+        if table.must_knock and (not knocks or card & ~table.allowed):
+            raise InputError("takes the last discard at the wall, and makes no legal knock")
         if card & ~table.allowed:
             raise InputError(f"discards {text} straight after taking it, which the rules forbid")
         if table.phase == state.ALL_MELDED:
@@ -107,7 +117,7 @@ class Retracing:
             yield from self._answer(card)
             if table.phase == state.KNOCKING:
                 yield from self._answer(int(knocks))
-            elif knocks:
+            elif knocks and not table.must_knock:
                 deadwood, limit = seat["deadwood"], table.knock_limit
                 raise InputError(f"knocks with deadwood {deadwood}, over the limit of {limit}")
 
@@ -119,18 +129,24 @@ class Retracing:
 def _laid_out(line: Line, rules: Rules, start: Position | None, mover: int) -> Record:
     """A table with the line's hands, before the mover's draw."""
     hands = [notation.hand(line["hands"][player]) for player in line["order"]]
-    for player, hand in zip(line["order"], hands, strict=True):
-        if (size := hand.bit_count()) != rules.cards_in_hand:
-            raise InputError(f"player {player} has {size} cards, not {rules.cards_in_hand}")
-    position = Position(hands, notation.card(line["upcard"], "the upcard"))
+    extra_card = rules.deal == "extra-card"
+    for place, (player, hand) in enumerate(zip(line["order"], hands, strict=True)):
+        due = rules.cards_in_hand + (extra_card and place == 0 and not start)
+        if (size := hand.bit_count()) != due:
+            raise InputError(f"player {player} has {size} cards, not {due}")
+    if extra_card and line["upcard"]:
+        raise InputError(f"it has upcard {quoted(line['upcard'])}, but its deal turns up none")
+    position = Position(hands, "" if extra_card else notation.card(line["upcard"], "the upcard"))
     if start:
-        pile, upcard, _ = start.past()
+        pile, upcard, _ = start.past(rules)
         known = notation.hand(start.known) & sum(hands)
-        position = Position(hands, pile, mover, known, upcard=upcard, discards=start.discards)
+        position = Position(hands, pile, mover, known, upcard=upcard or "", discards=start.discards)
     rules = rules.replace(players=len(hands), table="all")
     table, cell = new_table(rules), state.blank(state.CELL)
-    dataclasses.replace(position, dealer=len(hands) - 1).write(cell.start, rules)
+    cut = notation.card(line["cut"], "the card cut") if rules.knock_limit == "cut" else 0
+    position = dataclasses.replace(position, dealer=len(hands) - 1, cut=hand_text(cut))
+    position.write(cell.start, rules)
     deal_first_round(table, cell, 0)
-    if start:
+    if start and table.phase == state.OFFERED:
         table.phase = state.DRAWING
     return table

@@ -48,12 +48,15 @@ def scenes(
     return found
 
 
-def _first_pile(line: Line, start: Line | None) -> tuple[list[int], bool]:
+def _first_pile(line: Line, rules: Rules, start: Line | None) -> tuple[list[int], bool]:
     """The pile before the first move, and whether that is all of it."""
-    upcard = notation.card(line["upcard"])
-    if not start or Position(**start).is_a_deal:
-        return [upcard], True
-    offered, turned_up, _ = Position(**start).past()
+    upcard = notation.card(line["upcard"]) if rules.deal == "upcard" else 0
+    if not start or Position(**start).opens_round(rules):
+        return notation.card_list(upcard), True
+    offered, turned_up, _ = Position(**start).past(rules)
+    if not upcard:  # a fresh deal shows by its extra card
+        first = notation.hand(line["hands"][line["order"][0]])
+        return offered if first.bit_count() == rules.cards_in_hand else [], True
     if turned_up != upcard or offered == [upcard]:
         return [upcard], True
     # Only a game's first round starts from the position, and a line does not say if it is that.
@@ -65,7 +68,7 @@ def _of_round(
 ) -> Iterator[Scene]:
     table = line.get("table")
     hands = {player: notation.hand(line["hands"][player]) for player in line["order"]}
-    pile, whole = _first_pile(line, start)
+    pile, whole = _first_pile(line, rules, start)
     marks: dict[int, str] = {}
 
     def stock() -> int | None:

@@ -98,11 +98,11 @@ def points_for(table: Record, me: int) -> float:
 @outlined
 def _chance_to_win(table: Record, me: int, winner: int, points: int) -> float:
     """A race to the target between near equals, in steps of about 20 points."""
-    target, partners = table.rules.target, table.rules.table == PARTNERS
+    target, teams = table.rules.target, table.rules.table >= PARTNERS
     need = target - seat_at(table, me).score - points * (winner == me)
     odds_against = 0.0
     for player in range(table.rules.players):
-        if player == me or (partners and player != seat_at(table, me).next):
+        if player == me or (teams and player != seat_at(table, me).next):
             continue
         their_need = target - seat_at(table, player).score - points * (winner == player)
         if min(need, their_need) <= 0:
