@@ -63,10 +63,13 @@ def check_deadwood(count: int, seed: int) -> Counter[str]:
     return seen
 
 
-def watcher(asked: deque[tuple[Any, ...]]) -> gs.Strategy:
+def watcher(asked: deque[tuple[Any, ...]], haste: float) -> gs.Strategy:
     """Plays well but errs now and then, and often holds for gin, so as to reach every ending."""
 
     def take(view: gs.View) -> bool:
+        if view.must_knock:
+            asked.append(("last take",))
+            return view.random() < 0.7
         asked.append(("take", view.first_offer))
         return view.random() < 0.08 or bool(gs.in_melds(view.hand | view.top) & view.top)
 
@@ -76,7 +79,7 @@ def watcher(asked: deque[tuple[Any, ...]]) -> gs.Strategy:
 
     def knock(view: gs.View) -> bool:
         asked.append(("knock",))
-        return view.deadwood == 0 or view.random() < 0.4
+        return view.deadwood == 0 or view.random() < haste
 
     return gs.Strategy("watcher", take=take, discard=discard, knock=knock, compiled=False)
 
@@ -107,17 +110,21 @@ class Replay:
             if self.state.is_terminal():
                 return self.cut_short(self.line["moves"][:played])
             agree("the mover", self.line["order"].index(player), self.state.current_player())
-            if verb in ("pass", "take", "draw"):
+            followed = True
+            if self.state.current_phase() == GIN.Phase.WALL:
+                followed = self.meet_wall(takes=True)
+            elif verb in ("pass", "take", "draw"):
                 self.open_turn(verb, "".join(card))
-            elif not self.close_turn(verb, *their_cards(card[0])):
+            else:
+                followed = self.close_turn(verb, *their_cards(card[0]))
+            if not followed:
                 return self.seen + Counter(["rounds ending in a knock that OpenSpiel misses"])
             self.seen["moves compared"] += 1
         if self.line["outcome"] != "dead":
             self.show_hands()
         elif not self.state.is_terminal():
             agree("the phase after a dead round", GIN.Phase.WALL, self.state.current_phase())
-            self.seen["last knocks on offer at the wall"] += KNOCK in self.state.legal_actions()
-            self.apply(PASS)
+            self.meet_wall(takes=False)
         first, second = (self.line["points"][player] for player in self.line["order"])
         agree("the score", [first - second, second - first], self.state.returns())
         return self.seen + Counter(["rounds with the same score", self.line["outcome"]])
@@ -141,10 +148,29 @@ class Replay:
         else:
             self.apply(TAKE if verb == "take" else PASS)
 
+    def meet_wall(self, takes: bool) -> bool:
+        """OpenSpiel's knock there takes the last discard. Returns whether it can follow."""
+        ours, theirs = self.question("last take") is not None, KNOCK in self.state.legal_actions()
+        if ours and not theirs:  # as in `close_turn`, its own ten-card figures decide
+            hand = [*self.state.hands()[self.state.current_player()], self.state.upcard()]
+            least = min(UTILS.min_deadwood([c for c in hand if c != one]) for one in hand)
+            theirs = least <= self.state.knock_card()
+            self.seen["legal knocks that OpenSpiel does not offer"] += 1
+        agree("the offer of the last take", ours, theirs)
+        if takes and KNOCK not in self.state.legal_actions():
+            return False
+        self.seen["last takes made" if takes else "last takes declined"] += ours
+        self.apply(KNOCK if takes else PASS)
+        return True
+
     def close_turn(self, verb: str, card: int) -> bool:
         """Returns whether OpenSpiel can follow."""
         allowed, knocking, deadwood = self.question("discard") or (0, 0, 0)
         legal, limit = self.state.legal_actions(), self.state.knock_card()
+        if self.state.current_phase() == GIN.Phase.KNOCK:
+            agree("the end of a last take", (verb, their_cards(allowed)), ("knock", legal))
+            self.apply(card)
+            return True
         hand = [action for action in legal if action != KNOCK]
         agree("discards", their_cards(allowed), hand)
         agree(
@@ -203,17 +229,22 @@ def best_defence(state: Any) -> int:
     return min([least, *(best_defence(state.child(card)) for card in cards)])
 
 
-def check_rounds(count: int, seed: int, oklahoma: bool, **changes: Any) -> Counter[str]:
-    """`changes` alter ginsim's rules alone, to show that the check notices."""
-    rules = gs.Rules.preset("openspiel", knock_limit="upcard" if oklahoma else 10).replace(
-        **changes
-    )
+def check_rounds(
+    count: int, seed: int, oklahoma: bool, haste: float = 0.4, **changes: Any
+) -> Counter[str]:
+    """`haste` is the chance of making a knock that is not gin.
+
+    `changes` alter ginsim's rules alone, to show that the check notices.
+    """
+    limit = "upcard" if oklahoma else 10
+    rules = gs.Rules.preset("openspiel", knock_limit=limit, last_take=True).replace(**changes)
     game = pyspiel.load_game("gin_rummy", {"oklahoma": oklahoma})
     asked: deque[tuple[Any, ...]] = deque()
     seen: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "history.jsonl")
-        gs.simulate(watcher(asked), rules, rounds=count, seed=seed, threads=1, history=path)
+        player = watcher(asked, haste)
+        gs.simulate(player, rules, rounds=count, seed=seed, threads=1, history=path)
         for text in path.read_text().splitlines()[1:]:
             line = json.loads(text)
             seen += Replay(game, line, questions_of_round(asked, line)).check()
@@ -221,10 +252,10 @@ def check_rounds(count: int, seed: int, oklahoma: bool, **changes: Any) -> Count
 
 
 def questions_of_round(asked: deque[tuple[Any, ...]], line: dict[str, Any]) -> deque[Any]:
-    """Takes off the questions of one round: up to its last discard, and a knock offered with it."""
+    """Takes off the questions of one round: up to its last discard, and any offer after it."""
     turns = sum(move[1] in ("discard", "knock") for move in line["moves"])
     questions: deque[tuple[Any, ...]] = deque()
-    while turns or (asked and asked[0][0] == "knock"):
+    while turns or (asked and asked[0][0] in ("knock", "last take")):
         questions.append(asked.popleft())
         turns -= questions[-1][0] == "discard"
     return questions

@@ -27,6 +27,13 @@ def test_rounds(oklahoma):
     assert all(seen[what] for what in ("gin", "undercut", "dead", "ties", "rounds with lay-offs"))
 
 
+def test_the_wall_is_played_alike():
+    seen = check.check_rounds(60, seed=1, oklahoma=False, haste=0)
+    assert seen["last takes made"] and seen["last takes declined"]
+    with pytest.raises(check.Mismatch, match="the offer of the last take"):
+        check.check_rounds(60, seed=1, oklahoma=False, haste=0, last_take=False)
+
+
 @pytest.mark.parametrize(
     "change",
     [
@@ -48,7 +55,7 @@ def test_any_other_rule_is_noticed(change):
 
 
 def test_openspiel_voids_a_round_at_the_fiftieth_take(monkeypatch):
-    def always_takes(asked):
+    def always_takes(asked, haste):
         def take(view):
             asked.append(("take", view.first_offer))
             return True
