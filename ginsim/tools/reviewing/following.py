@@ -227,6 +227,8 @@ class _Following:
         if not is_asking(table) and (self._shown or table.knocker == state.NOBODY):
             winner = None if table.winner == state.NOBODY else self._order[table.winner]
             self.result = {
+                "upcard": int(table.upcard),
+                "cut": int(table.cut),
                 "outcome": state.OUTCOMES[table.outcome],
                 "winner": winner,
                 "points": [int(table.points) * (player == winner) for player in (ME, OPPONENT)],
