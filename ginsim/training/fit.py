@@ -1,13 +1,23 @@
 """Fitting the three networks to samples, by least squares and Adam."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from ginsim.engine.state import DECISIONS, DISCARD, KNOCK, TAKE, Array, Record
 from ginsim.strategies.judgement.layout import EXTRAS_AT, HAND, KNOCK_END, TAKE_END, TAKING
-from ginsim.strategies.judgement.network import NETWORK, UNITS, WEIGHT_COUNT
-from ginsim.training.samples import MOVES
+from ginsim.strategies.judgement.network import NETWORK, WEIGHT_COUNT
 
-_INPUTS = {TAKE: TAKE_END, DISCARD: EXTRAS_AT, KNOCK: KNOCK_END}
+
+class Shape(NamedTuple):
+    """The record of a network, and how many of its inputs each decision has."""
+
+    network: np.dtype[Any]
+    inputs: dict[int, int]
+    least_spread: float = 0  # that a feature is taken to have
+
+
+_EXPERT = Shape(NETWORK, {TAKE: TAKE_END, DISCARD: EXTRAS_AT, KNOCK: KNOCK_END})
 _BATCH = {TAKE: 256, DISCARD: 512, KNOCK: 128}
 _LARGEST = 120  # a worth, in points; more comes only from games that are all but decided
 _DECAY = 0.03
@@ -29,15 +39,15 @@ def plain_weights() -> Array:
     return weights
 
 
-def _random_weights(random: np.random.Generator) -> Array:
-    weights = np.zeros(WEIGHT_COUNT, np.float32)
-    for question, network in enumerate(weights.view(NETWORK)):
-        inputs = _INPUTS[question]
-        network["first"][:inputs] = random.normal(0, inputs**-0.5, (inputs, UNITS))
-        network["second"] = random.normal(0, UNITS**-0.5, (UNITS, UNITS))
-        network["last"] = random.normal(0, 0.3, UNITS)
+def _random_weights(shape: Shape, random: np.random.Generator) -> Array:
+    networks = np.zeros(len(DECISIONS), shape.network)
+    for question, network in enumerate(networks):
+        inputs, (units, second_units) = shape.inputs[question], network["second"].shape
+        network["first"][:inputs] = random.normal(0, inputs**-0.5, (inputs, units))
+        network["second"] = random.normal(0, units**-0.5, (units, second_units))
+        network["last"] = random.normal(0, 0.3, second_units)
         network["first_bias"] = network["second_bias"] = 0.3
-    return weights
+    return networks.view(np.float32)
 
 
 def gradient(network: Record, rows: Array, worths: Array, tried: Array | None) -> Array:
@@ -53,7 +63,7 @@ def gradient(network: Record, rows: Array, worths: Array, tried: Array | None) -
         ) * tried
     errors = errors.reshape(-1) / len(worths)
 
-    slopes = np.zeros(1, NETWORK)
+    slopes = np.zeros(1, network.dtype)
     slopes["last"] = errors @ second
     at_second = np.outer(errors, network["last"]) * (second > 0)
     slopes["second"], slopes["second_bias"] = first.T @ at_second, at_second.sum(0)
@@ -66,27 +76,32 @@ class Learner:
     """Learns on standardised features, and hands out weights for the raw ones."""
 
     def __init__(
-        self, samples: Array, random: np.random.Generator, begin_with: Array | None
+        self,
+        samples: Array,
+        random: np.random.Generator,
+        begin_with: Array | None,
+        shape: Shape = _EXPERT,
     ) -> None:
-        self._random = random
-        self._moments = np.zeros((len(DECISIONS), 2, WEIGHT_COUNT // len(DECISIONS)), np.float32)
+        self._random, self._shape = random, shape
+        self._moments = np.zeros((len(DECISIONS), 2, shape.network.itemsize // 4), np.float32)
         self._steps = [0] * len(DECISIONS)
         self._scales = {}
-        for question, inputs in _INPUTS.items():
-            rows = samples["rows"][samples["question"] == question, 0, :inputs]
-            spread = rows.std(0)
+        for question, inputs in shape.inputs.items():
+            rows = samples["rows"][samples["question"] == question, 0, :inputs].astype(np.float32)
+            rows = rows if len(rows) else np.zeros((1, inputs), np.float32)  # nobody may knock
+            spread = np.maximum(rows.std(0), shape.least_spread)
             # A feature that is seldom set would otherwise be huge when it is.
             spread = np.maximum(spread, np.ptp(rows, axis=0) / 6) + (spread == 0)
             self._scales[question] = rows.mean(0), spread
         if begin_with is None:
-            self._weights = _random_weights(random)
+            self._weights = _random_weights(shape, random)
         else:
             self._weights = self._rescaled(begin_with, to_raw=False)
         self._average = self._weights.copy()
 
     def _rescaled(self, weights: Array, to_raw: bool) -> Array:
         weights = weights.copy()
-        for question, network in enumerate(weights.view(NETWORK)):
+        for question, network in enumerate(weights.view(self._shape.network)):
             centre, spread = self._scales[question]
             if to_raw:
                 centre, spread = -centre / spread, 1 / spread
@@ -100,17 +115,20 @@ class Learner:
         return self._rescaled(self._average, to_raw=True)
 
     def learn(self, samples: Array, rate: float, memory: float) -> None:
-        for question, inputs in _INPUTS.items():
+        for question, inputs in self._shape.inputs.items():
             chosen = self._random.permutation(np.flatnonzero(samples["question"] == question))
             centre, spread = self._scales[question]
-            moves = slice(MOVES) if question == DISCARD else 0
-            for batch in np.array_split(chosen, max(len(chosen) // _BATCH[question], 1)):
+            moves = slice(None) if question == DISCARD else 0
+            batches = max(len(chosen) // _BATCH[question], 1)
+            for batch in np.array_split(chosen, batches) if len(chosen) else ():
                 rows = (samples["rows"][batch, moves, :inputs] - centre) / spread
                 tried = None
                 if question == DISCARD:
-                    tried = (np.arange(MOVES) < samples["moves"][batch, None]).astype(np.float32)
+                    tried = (np.arange(rows.shape[1]) < samples["moves"][batch, None]).astype(
+                        np.float32
+                    )
                 worths = np.clip(samples["worth"][batch, moves], -_LARGEST, _LARGEST)
-                network = self._weights.view(NETWORK)[question]
+                network = self._weights.view(self._shape.network)[question]
                 self._step(question, gradient(network, rows, worths, tried), rate)
         self._average += (1 - memory) * (self._weights - self._average)
 

@@ -10,8 +10,9 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import from_dtype, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
@@ -37,12 +38,12 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, offset: Any, lanes: Any) -> Any:
+def pointer_to(context: Any, builder: Any, kind: Any, array: Any, offset: Any, lanes: Any) -> Any:
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [offset]), context.get_value_type(lanes).as_pointer())
 
 
-def _spread(builder: Any, vector: Any, value: Any) -> Any:
+def spread_over(builder: Any, vector: Any, value: Any) -> Any:
     first = builder.insert_element(vector(ir.Undefined), value, cgutils.int32_t(0))
     return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, vector.count)(None))
 
@@ -53,7 +54,7 @@ def load(typing: Any, array: Any, offset: Any, width: Any) -> Any:
     lanes = Lanes(array.dtype, width.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, args[0], args[1], lanes), align=4)
+        return builder.load(pointer_to(context, builder, array, args[0], args[1], lanes), align=4)
 
     return lanes(array, types.int64, width), emit
 
@@ -61,7 +62,9 @@ def load(typing: Any, array: Any, offset: Any, width: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, offset: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _pointer(context, builder, array, args[0], args[1], lanes), align=4)
+        builder.store(
+            args[2], pointer_to(context, builder, array, args[0], args[1], lanes), align=4
+        )
 
     return types.void(array, types.int64, lanes), emit
 
@@ -85,24 +88,27 @@ def total(typing: Any, lanes: Any) -> Any:
             picks = ir.VectorType(cgutils.int32_t, half)
             low = builder.shuffle_vector(vector, vector, picks(list(range(half))))
             high = builder.shuffle_vector(vector, vector, picks(list(range(half, 2 * half))))
-            vector = builder.fadd(low, high)
+            vector = (builder.add if lanes.dtype in types.integer_domain else builder.fadd)(
+                low, high
+            )
         return builder.extract_element(vector, cgutils.int32_t(0))
 
     return lanes.dtype(lanes), emit
 
 
-def room_on_stack(size: int) -> Any:
-    """A function that gives room for so many float32. It must not outlive the one that asks."""
+def room_on_stack(size: int, dtype: type = np.float32) -> Any:
+    """A function that gives room for so many numbers. It must not outlive the one that asks."""
 
     @intrinsic
     def room(typing: Any) -> Any:
-        kind = types.float32[::1]
+        kind = from_dtype(np.dtype(dtype))[::1]
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             array = context.make_array(kind)(context, builder)
             data = cgutils.alloca_once(builder, context.get_data_type(kind.dtype), size=size)
+            step = I64(kind.dtype.bitwidth // 8)
             data.align = 64  # a line of the CPU's cache, and the widest vector
-            populate_array(array, data, [I64(size)], [I64(4)], I64(4), meminfo=None)
+            populate_array(array, data, [I64(size)], [step], step, meminfo=None)
             return array._getvalue()
 
         return kind(), emit
@@ -177,7 +183,7 @@ def _define(operation: Any, on_integers: Callable[..., Any], on_floats: Any = No
         operands = [
             value
             if kind == lanes
-            else _spread(builder, vector, context.cast(builder, value, kind, lanes.dtype))
+            else spread_over(builder, vector, context.cast(builder, value, kind, lanes.dtype))
             for value, kind in zip(args, signature.args, strict=True)
         ]
         return (on_floats if isinstance(lanes.dtype, types.Float) else on_integers)(

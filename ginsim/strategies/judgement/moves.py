@@ -69,14 +69,21 @@ def obvious_take(view: View) -> float:
     return -CERTAIN if slight and not in_melds(hand | top) & top else 0.0
 
 
-@outlined
-def weigh_take(view: View, weights: int, row: Array) -> float:
-    """The network's word on a take that is not obvious."""
+@internal
+def discard_after_taking(view: View) -> tuple[int, int]:
+    """The least deadwood that taking the top card leaves, and a discard that does so."""
     hand, top = view.hand, view.top
     after, discards = least_after_discard(hand | top, hand)
     # Of equal discards, one with no partner in the hand if there is one.
     lonely = discards & ~neighbours(hand | top) & ~same_rank(melding_cards(hand | top)) or discards
-    card = lonely & -lonely
+    return after, lonely & -lonely
+
+
+@outlined
+def weigh_take(view: View, weights: int, row: Array) -> float:
+    """The network's word on a take that is not obvious."""
+    hand, top = view.hand, view.top
+    after, card = discard_after_taking(view)
     # The hand held now is the one that throwing the top card back would leave.
     slate = blank_slate()
     describe_discards(hand | top, card | top, features.read_table(view, row), slate)

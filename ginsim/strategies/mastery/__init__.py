@@ -1,0 +1,1 @@
+"""How `master` weighs its moves: guesses at hidden cards, features, and integer networks."""

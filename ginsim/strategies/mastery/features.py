@@ -1,0 +1,265 @@
+"""A position as whole numbers, from what the player can see.
+
+A slate has a line for each pair of MOVE features, and a column for each discard. Discards that
+leave the same melds share their outs, so each out is weighed once, for all of them in lanes.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ginsim.core.cards import (
+    above,
+    below,
+    count,
+    highest,
+    highest_value,
+    in_runs,
+    in_sets,
+    neighbours,
+    ranks,
+    same_rank,
+    value,
+)
+from ginsim.core.compiler.bits import trailing_zeros
+from ginsim.core.compiler.calls import either
+from ginsim.core.compiler.jit import internal, outlined
+from ginsim.core.compiler.lanes import load, room_on_stack, store
+from ginsim.core.compiler.pairs import pair
+from ginsim.core.masks import ACES, SUIT
+from ginsim.core.melds import arrangement, fourths, least_deadwood
+from ginsim.engine.state import Array, Record
+from ginsim.engine.view import View
+from ginsim.engine.view_type import seat_of, table_of
+from ginsim.sense.hand import in_melds, melding_cards
+from ginsim.strategies.judgement import layout as expert
+from ginsim.strategies.judgement.features import read_table, up_to
+from ginsim.strategies.mastery import layout
+from ginsim.strategies.mastery.guesses import SURE, Clues, guess
+from ginsim.strategies.mastery.layout import MOVE, MOVE_LINES, OWN, TABLE, UNSEEN
+
+Lanes: TypeAlias = Any
+
+LANES = 8
+COLUMNS = 24  # for 11 discards, and the spare lanes of the last
+# Below the features are each column's card, as a bit's number and in two halves, and its value.
+BIT, LOW_HALF, HIGH_HALF, VALUE = range(MOVE_LINES, MOVE_LINES + 4)
+_HALF = (1 << 26) - 1
+blank_slate = room_on_stack((VALUE + 1) * COLUMNS, np.int32)
+_blank_floats = room_on_stack(expert.HAND_AT)
+
+# Features are scaled to vary by some tens, where the weights' rounding matters least.
+_SCALED = {"earliness": 256, "lateness": 256, "nearness_to_win": 4096, "nearness_to_loss": 4096}
+_SCALED |= dict.fromkeys(["gin_only", "opponents", "cards_short", "known", "undercut_on_tie"], 32)
+_SCALED |= dict.fromkeys(["lead", "gin_bonus", "undercut_bonus"], 1)
+_SCALES = np.array([_SCALED.get(name, 4) for name in expert.TABLE._fields], np.float32)
+
+
+@internal
+def describe_table(view: View, row: Array) -> None:
+    known, floats, seat = view.known, _blank_floats(), seat_of(view)
+    # `view.game_memory`, without making an array of it.
+    notebook, remembers = table_of(view).notebooks[np.uint64(seat.player)], seat.remembers_game
+    read_table(view, floats)
+    for line in range(expert.HAND_AT // 2):
+        low, high = 2 * line, 2 * line + 1
+        row[line] = pair(int(floats[low] * _SCALES[low]), int(floats[high] * _SCALES[high]))
+    need, their_need = view.target - view.score, view.target - view.opponent_score
+    halved, unseen = view.multiplier >> 1, view.unseen
+    row[TABLE.needs] = pair(min(need >> halved, 60), min(their_need >> halved, 60))
+    row[TABLE.shown] = pair(16 * count(view.shown), 32 * halved)
+    row[TABLE.known_melds] = pair(16 * count(in_melds(known)), 16 * count(known & up_to(4)))
+    row[TABLE.parity] = pair(32 * (view.stock - view.wall & 1), 32 * view.first_offer)
+    row[TABLE.pace] = pair(value(unseen) // 2, 16 * min(view.stock - max(view.wall, 0), 5))
+    for line, one, other in (
+        (TABLE.early_knocks, layout.LOW_KNOCKS, layout.EARLY_KNOCKS),
+        (TABLE.late_knocks, layout.LATE_KNOCKS, layout.WAITS),
+        (TABLE.gins_and_rounds, layout.GINS, layout.ROUNDS),
+    ):
+        row[line] = remembers * pair(
+            _eased(notebook.game_memory[one]), _eased(notebook.game_memory[other])
+        )
+
+
+_EASED = np.array([round(40 * times**0.5) for times in range(13)])
+
+
+@internal
+def _eased(times: int) -> int:
+    """The first time tells the most."""
+    return _EASED[min(np.uint64(times), np.uint64(len(_EASED) - 1))]
+
+
+@internal
+def place_on_slate(line: int, column: int) -> int:
+    return line * COLUMNS + column & 0xFFFF  # never negative, which spares numba's check
+
+
+@internal
+def _among(cards: int, low: Lanes, high: Lanes) -> Lanes:
+    """All bits, in the lanes whose card is one of these."""
+    return -(low & (cards & _HALF) | high & cards >> 26 != 0)
+
+
+@internal
+def _without_highest(cards: int) -> int:
+    top = highest(cards)
+    return cards ^ top & -top
+
+
+@internal
+def _scaled_down(pairs: Lanes, places: int) -> Lanes:
+    return pairs >> places & (0xFFFF >> places) * 0x10001
+
+
+@internal
+def _in_run_with(out: int, cards: int) -> tuple[int, int]:
+    """The cards that run with the out, and those without which no run is left."""
+    up, down = above(out) & cards, below(out) & cards
+    far_up, far_down = above(up) & cards, below(down) & cards
+    meld = up | down | far_up | far_down
+    middle = either(count(meld) == 3, either(far_up != 0, up, down), 0)
+    return meld, either(count(meld) == 2, meld, middle)
+
+
+@internal
+def _describe_outs(
+    sets: int, runs: int, loose: int, clues: Clues, weights: Record, slate: Array, column: int
+) -> int:
+    """What the next card may do for the hand. Returns the points that could be laid off on it."""
+    low = load(slate, place_on_slate(LOW_HALF, column), LANES)
+    high = load(slate, place_on_slate(HIGH_HALF, column), LANES)
+    values = load(slate, place_on_slate(VALUE, column), LANES)
+    # A set of four, or a run of more than three, can spare a card for another meld.
+    inner = above(runs) & below(runs)
+    for_sets = loose | sets | (runs ^ inner) & neighbours(inner & neighbours(inner))
+    for_runs = loose | runs | sets & ~same_rank(fourths(sets))
+    up, down = above(for_runs), below(for_runs)
+    run_outs = (up & down | above(up & for_runs) | below(down & for_runs)) & clues.unseen
+    both, one = for_sets & for_sets >> 26, for_sets | for_sets >> 26
+    set_outs = ((both | both >> 13 | one & one >> 13) & SUIT) * ACES & clues.unseen
+    openings = neighbours(runs) | fourths(sets)
+    exposed, deadwood = SURE * value(openings & clues.known), value(loose) - values
+
+    outs = savings = knocking = ginning = closeness = near_gin = low_points = values & 0
+    least = deadwood
+    while run_outs | set_outs:
+        in_run = run_outs != 0
+        out = either(in_run, run_outs & -run_outs, set_outs & -set_outs)
+        run_outs, set_outs = run_outs & run_outs - 1, either(in_run, set_outs, set_outs ^ out)
+        meld, needed = _in_run_with(out, for_runs)
+        mates = same_rank(out) & for_sets
+        meld = either(in_run, meld, mates)
+        needed = either(in_run, needed, either(count(mates) == 2, mates, 0))
+        chances, rest = guess(weights, UNSEEN, out, clues), loose & ~meld
+        exposed += (SURE - (chances & 0xFFFF)) * highest_value(out & openings)
+
+        apart, lost = ~_among(meld, low, high), _among(needed, low, high)
+        top, second = highest_value(rest), highest_value(_without_highest(rest))
+        after = value(rest) - top - (values & apart) + (top - second & -(values & apart == top))
+        alive = chances & ~lost
+        outs += alive
+        savings += alive * (deadwood - after)
+        knocking += alive & -(after <= clues.limit)
+        ginning += alive & -(after == 0)
+        closeness += alive * min(max(clues.limit + 6 - after, 0), 16)
+        near_gin += alive & -(apart + count(rest) <= 2)  # `apart` is -1 or 0
+        low_points += alive * max(6 - after, 0)
+        least = min(least, after | lost & 127)
+    store(slate, place_on_slate(MOVE.outs, column), _scaled_down(outs, 1))
+    store(slate, place_on_slate(MOVE.savings, column), _scaled_down(savings, 5))
+    store(slate, place_on_slate(MOVE.knocking, column), _scaled_down(knocking, 1))
+    store(slate, place_on_slate(MOVE.ginning, column), ginning)
+    store(slate, place_on_slate(MOVE.closeness, column), _scaled_down(closeness, 4))
+    store(slate, place_on_slate(MOVE.near_gin, column), _scaled_down(near_gin, 1))
+    store(slate, place_on_slate(MOVE.low, column), _scaled_down(low_points, 3))
+    store(slate, place_on_slate(MOVE.least, column), 2 * min(least, 40) | min(least, 8) << 19)
+    return exposed
+
+
+@internal
+def _describe_kept(card: int, loose: int, clues: Clues, slate: Array, at: int) -> None:
+    """The loose cards that a discard leaves. Junk is those with no out."""
+    unseen, limit = clues.unseen, clues.limit
+    deadwood, top, melding = value(loose), highest_value(loose), melding_cards(loose) & unseen
+    junk, base, lighter = (
+        loose & ~in_melds(loose | melding),
+        deadwood - top,
+        unseen & up_to(top - 1),
+    )
+    second, open_ends = highest_value(_without_highest(loose)), unseen & neighbours(unseen)
+    for line, low, high in (
+        (MOVE.deadwood, 2 * deadwood, 8 * min(deadwood, 12)),
+        (MOVE.limit, 32 * (deadwood <= limit), 16 * min(deadwood, 4)),
+        (MOVE.loose, 16 * count(loose), 16 * min(count(loose), 4)),
+        (MOVE.highest, 8 * top, 8 * second),
+        (MOVE.junk, 2 * value(junk), 16 * count(junk)),
+        (MOVE.base, 4 * min(base, 16), 8 * highest_value(junk)),
+        (
+            MOVE.potential,
+            4 * count(same_rank(loose) & unseen),
+            8 * count(neighbours(loose) & open_ends),
+        ),
+        (
+            MOVE.lightening,
+            top * count(lighter) - value(lighter),
+            8 * count(unseen & up_to(limit - base)),
+        ),
+        # A discard is bait for the outs of its rank and beside it.
+        (
+            MOVE.card,
+            8 * highest_value(card),
+            16 * count(melding & (same_rank(card) | neighbours(card))),
+        ),
+    ):
+        slate[place_on_slate(line, at)] = pair(low, high)
+
+
+@internal
+def _describe_dangers(
+    group: int, loose: int, clues: Clues, weights: Record, slate: Array, begin: int
+) -> None:
+    """What each discard may do for the next player, and once few are loose, those that are kept."""
+    few = -(count(loose) <= 5)
+    left, column, dangers, layoffs = group | loose & few, begin, 0, 0
+    while left:
+        card = left & -left
+        left ^= card
+        chances = guess(weights, OWN, card, clues)
+        dangers, layoffs = dangers + chances, layoffs + chances * highest_value(card)
+        slate[place_on_slate(MOVE.danger, column)] = chances
+        column += card & group != 0
+    own = load(slate, place_on_slate(MOVE.danger, begin), LANES)
+    values = load(slate, place_on_slate(VALUE, begin), LANES)
+    store(slate, place_on_slate(MOVE.kept_danger, begin), dangers - own & few)
+    kept = _scaled_down(layoffs - own * values & few, 2)
+    store(slate, place_on_slate(MOVE.kept_layoffs, begin), kept)
+
+
+@outlined
+def describe_discards(hand: int, cards: int, clues: Clues, weights: Record, slate: Array) -> None:
+    """Fills a column for each of the cards, in an order of its own."""
+    column = 0
+    while cards:
+        sets, runs = arrangement(hand ^ cards & -cards)
+        loose, begin, group = hand ^ sets ^ runs, column, 0
+        plain, left = (
+            in_melds(hand) == sets | runs and not in_sets(hand) & in_runs(hand),
+            cards & loose,
+        )
+        while left and column - begin < LANES:
+            card = left & -left
+            left ^= card
+            if plain or not group or least_deadwood(hand ^ card) == value(loose ^ card):
+                slate[place_on_slate(BIT, column)] = trailing_zeros(card)
+                slate[place_on_slate(LOW_HALF, column)] = card & _HALF
+                slate[place_on_slate(HIGH_HALF, column)] = card >> 26
+                slate[place_on_slate(VALUE, column)] = highest_value(card)
+                _describe_kept(card, loose ^ card, clues, slate, column)
+                group, column = group | card, column + 1
+        _describe_dangers(group, loose, clues, weights, slate, begin)
+        exposed = _describe_outs(sets, runs, loose, clues, weights, slate, begin)
+        openings = pair(exposed >> 4, 16 * count(ranks(sets)))
+        blank = load(slate, place_on_slate(VALUE, begin), LANES) & 0
+        store(slate, place_on_slate(MOVE.openings, begin), blank | openings)
+        cards ^= group

@@ -1,0 +1,168 @@
+"""The worth of each move, in points, by three integer networks. `weights` is their address.
+
+A function that is given a `row` or a `slate` leaves the features there, for training to read.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ginsim.core.cards import count
+from ginsim.core.compiler.calls import either, record_at
+from ginsim.core.compiler.jit import internal, kernel, outlined
+from ginsim.core.compiler.lanes import load, room_on_stack, store, total
+from ginsim.core.compiler.pairs import in_pairs, weighted
+from ginsim.engine.state import DISCARD, KNOCK, TAKE, Array, Record
+from ginsim.engine.view import View
+from ginsim.strategies.judgement.moves import (
+    CERTAIN,
+    discard_after_taking,
+    obvious_take,
+    plausible_discards,
+)
+from ginsim.strategies.mastery import layout
+from ginsim.strategies.mastery.features import (
+    BIT,
+    COLUMNS,
+    blank_slate,
+    describe_discards,
+    describe_table,
+    place_on_slate,
+)
+from ginsim.strategies.mastery.guesses import read_clues
+from ginsim.strategies.mastery.layout import (
+    FIRST_PLACES,
+    FORMAT,
+    HIDDEN_PLACES,
+    LAST_PLACES,
+    MOVE_AT,
+    MOVE_LINES,
+    OTHER_AT,
+    SECOND_PLACES,
+    SECOND_UNITS,
+    UNITS,
+    WEIGHT_COUNT,
+)
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.npy")
+_POINT = 1 / (1 << HIDDEN_PLACES + LAST_PLACES)
+_RECORD = layout.WEIGHTS
+
+blank_row = room_on_stack(MOVE_AT, np.int32)
+blank_worths = room_on_stack(COLUMNS)
+_blank_layer = room_on_stack(UNITS // 2, np.int32)
+
+
+def learned_weights() -> Array:
+    return np.asarray(np.load(WEIGHTS_FILE))
+
+
+@kernel
+def address_of_weights(weights: Array) -> int:
+    if weights.size != WEIGHT_COUNT or weights[0] != FORMAT:
+        raise ValueError("weights must be from `ginsim exploit` or master's training")
+    return int(weights.ctypes.data)
+
+
+@internal
+def _add_move(sums: Any, network: Record, begin: int, slate: Array, column: int) -> Any:
+    for line in range(MOVE_LINES):
+        inputs = slate[place_on_slate(line, column)]
+        sums += weighted(inputs, network.first, 2 * UNITS * (begin + line), UNITS)
+    return sums
+
+
+@internal
+def _output(network: Record, sums: Any) -> float:
+    hidden = _blank_layer()
+    store(hidden, 0, in_pairs(min(max(sums >> FIRST_PLACES - HIDDEN_PLACES, 0), 0x7FFF)))
+    second = load(network.second_bias, 0, SECOND_UNITS)
+    for line in range(UNITS // 2):
+        second += weighted(hidden[line], network.second, 2 * SECOND_UNITS * line, SECOND_UNITS)
+    return total(max(second >> SECOND_PLACES, 0) * load(network.last, 0, SECOND_UNITS)) * _POINT
+
+
+@internal
+def card_in(slate: Array, column: int) -> int:
+    return 1 << np.int64(slate[place_on_slate(BIT, column)])
+
+
+@outlined
+def weigh(
+    view: View, asked: int, cards: int, weights: int, row: Array, slate: Array, worths: Array
+) -> int:
+    """Writes the worth of each column of the slate, and returns the best column.
+
+    For a DISCARD, `cards` are the choices, and only differences between them mean anything. For
+    a KNOCK it is the discard, and for a TAKE the discard that would follow it and the top card.
+    Those have one worth, that of yes over no, in the discard's column.
+    """
+    learned = record_at(weights, 0, _RECORD)
+    describe_table(view, row)
+    describe_discards(view.hand | cards, cards, read_clues(view), learned, slate)
+    network = learned.networks[np.uint64(asked)]
+    shared = load(network.first_bias, 0, UNITS)
+    for line in range(MOVE_AT):
+        shared += weighted(row[line], network.first, 2 * UNITS * line, UNITS)
+    begin, end = 0, count(cards)
+    if asked == TAKE:
+        begin = int(card_in(slate, 0) == view.top)
+        shared, end = _add_move(shared, network, OTHER_AT, slate, 1 - begin), begin + 1
+    best, most = begin, -np.inf
+    for column in range(begin, end):
+        worth = _output(network, _add_move(shared, network, MOVE_AT, slate, column))
+        worths[np.uint64(column)] = worth
+        best, most = either(worth > most, column, best), max(most, worth)
+    return best
+
+
+@internal
+def obvious_worth(view: View, asked: int) -> float:
+    """Of a TAKE or a KNOCK that needs no network; else 0."""
+    return obvious_take(view) if asked == TAKE else CERTAIN * (view.deadwood == 0)
+
+
+@internal
+def at_issue(view: View, asked: int) -> int:
+    """The `cards` to `weigh`."""
+    if asked == DISCARD:
+        return plausible_discards(view)
+    return view.discard if asked == KNOCK else discard_after_taking(view)[1] | view.top
+
+
+@internal
+def _worth_of_yes(view: View, asked: int, weights: int) -> float:
+    worth = obvious_worth(view, asked)
+    if worth:
+        return worth
+    worths = blank_worths()
+    best = weigh(view, asked, at_issue(view, asked), weights, blank_row(), blank_slate(), worths)
+    return float(worths[np.uint64(best)])
+
+
+@kernel
+def judge_take(view: View, weights: int) -> float:
+    """Of taking the top card, over drawing."""
+    return _worth_of_yes(view, TAKE, weights)
+
+
+@kernel
+def judge_knock(view: View, weights: int) -> float:
+    """Of knocking, over playing on."""
+    return _worth_of_yes(view, KNOCK, weights)
+
+
+@kernel
+def choose_discard(view: View, weights: int) -> int:
+    cards, slate = plausible_discards(view), blank_slate()
+    if count(cards) == 1:
+        return cards
+    return card_in(slate, weigh(view, DISCARD, cards, weights, blank_row(), slate, blank_worths()))
+
+
+@outlined
+def answer(view: View, asked: int, weights: int) -> int:
+    if asked == DISCARD:
+        return choose_discard(view, weights)
+    return int(_worth_of_yes(view, asked, weights) > 0)
