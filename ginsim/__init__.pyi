@@ -80,6 +80,8 @@ from .tools.check import check_strategy as check_strategy
 from .tools.exact import exact_deadwood as exact_deadwood
 from .tools.explain import Explanation as Explanation
 from .tools.explain import explain as explain
+from .tools.exploit import Exploitation as Exploitation
+from .tools.exploit import exploit as exploit
 from .tools.replay import Replay as Replay
 from .tools.replay import replay as replay
 from .tools.review import Review as Review

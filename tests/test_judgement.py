@@ -222,7 +222,7 @@ def test_play_outs_with_a_memo_are_those_without(preset, players, room):
         for key, particle in enumerate(worlds.guess_hands(view, 3, 1.0, 1)):
             for card in gs.each(moves.plausible_discards(view)):
                 world, fast = (Tables(table_of(view))[0] for _ in range(2))
-                worlds.set_world(view, particle, AT, key, world, manners)
+                worlds.set_world(view, particle, rollouts.Judge(AT, 0), key, world, manners)
                 rollouts.play_out(world, fast, manners, answers, card, rollouts.UNORDERED)
                 play_plainly(world, card)
                 for field in ("turns", "pile", "stock", "outcome", "winner", "points"):

@@ -11,6 +11,7 @@ from ginsim.cli import (
     compare,
     exact,
     explain,
+    exploit,
     play,
     reference,
     replay,
@@ -47,6 +48,7 @@ app.command()(sweep.sweep)
 app.command()(report.report)
 app.command()(study.study)
 app.command()(tune.tune)
+app.command()(exploit.exploit)
 app.command()(check.check)
 app.command()(replay.replay)
 app.command()(play.play)

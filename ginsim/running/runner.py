@@ -56,6 +56,7 @@ class Sink(Protocol):
 
 # Given what has been played, how many trials to play in all before asking again.
 Goal = Callable[[Played], int]
+Show = Callable[[int, int], None]  # how many are done, of how many
 
 
 def play(
@@ -107,7 +108,7 @@ def play(
             recorder = Recorder(folder, played, workers.slots)
             stack.callback(recorder.close)
             sinks.append(recorder)
-        show = stack.enter_context(progress_bar(plan, options.get("progress")))
+        show = stack.enter_context(progress_of(plan, options.get("progress")))
 
         feeder = Feeder(work, workers)
         if writer and played.trials:  # a history starts from the first round
@@ -162,7 +163,7 @@ def advance(
     feeder: Feeder,
     goal: Goal | None,
     sinks: list[Sink],
-    show: Callable[[int, int], None],
+    show: Show,
 ) -> None:
     started = time.perf_counter() - played.seconds
     while not played.interrupted:
@@ -208,19 +209,22 @@ def _is_long(work: Work, trials: int, threads: int) -> bool:
     return rounds >= SPECIALISE_FROM * threads * len(lineups)
 
 
+def progress_of(plan: Plan, wanted: bool | None) -> contextlib.AbstractContextManager[Show]:
+    cell = plan.cells[0]
+    return progress_bar(cell.unit, wanted, each=cell.seatings * len(plan.cells))
+
+
 @contextlib.contextmanager
-def progress_bar(plan: Plan, wanted: bool | None) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(unit: str, wanted: bool | None, each: int = 1) -> Iterator[Show]:
     if not (sys.stderr.isatty() if wanted is None else wanted):
         yield lambda done, total: None
         return
     from rich import console, progress
 
-    cell = plan.cells[0]
-    each = cell.seatings * len(plan.cells)
     with progress.Progress(
         progress.BarColumn(),
         progress.TaskProgressColumn(),
-        progress.TextColumn("{task.completed:,} " + cell.unit),
+        progress.TextColumn("{task.completed:,} " + unit),
         progress.TimeRemainingColumn(),
         console=console.Console(stderr=True),
         transient=True,

@@ -161,7 +161,7 @@ def play(work: Shadowing, threads: int, progress: bool | None) -> tuple[Played, 
         ending_as_ctrl_c(),
         contextlib.closing(Threads(work, threads)) as workers,
         ctrl_c_sets(work.stop),
-        runner.progress_bar(shown, progress) as show,
+        runner.progress_of(shown, progress) as show,
     ):
         runner.advance(played, Feeder(work, workers), None, [examples], show)
     if not played.trials:

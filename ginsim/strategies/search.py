@@ -8,9 +8,10 @@ evidence, that an opponent plays like `expert` and not like `simple`.
 import numpy as np
 
 import ginsim as gs
-from ginsim.strategies.judgement.moves import address_of_weights, judge_knock, judge_take
+from ginsim.strategies.judgement.moves import judge_knock, judge_take
 from ginsim.strategies.judgement.network import learned_weights
 from ginsim.strategies.lookahead.race import discard_options, race, yes_or_no
+from ginsim.strategies.lookahead.rollouts import expert_as_judge
 
 WEIGHTS = learned_weights()
 EFFORT, DOUBT, CAREFUL = 256, 0.8, 0.5
@@ -23,9 +24,9 @@ def take(
     careful: float = CAREFUL,
     weights: np.ndarray = WEIGHTS,
 ) -> bool:
-    at = address_of_weights(weights)
-    options, priors = yes_or_no(judge_take(view, at))
-    return race(view, options, priors, at, effort, doubt, careful) == 1
+    judge = expert_as_judge(weights)
+    options, priors = yes_or_no(judge_take(view, judge.weights))
+    return race(view, options, priors, judge, effort, doubt, careful) == 1
 
 
 def discard(
@@ -35,9 +36,9 @@ def discard(
     careful: float = CAREFUL,
     weights: np.ndarray = WEIGHTS,
 ) -> int:
-    at = address_of_weights(weights)
-    options, priors = discard_options(view, at)
-    return race(view, options, priors, at, effort, doubt, careful)
+    judge = expert_as_judge(weights)
+    options, priors = discard_options(view, judge)
+    return race(view, options, priors, judge, effort, doubt, careful)
 
 
 def knock(
@@ -47,10 +48,10 @@ def knock(
     careful: float = CAREFUL,
     weights: np.ndarray = WEIGHTS,
 ) -> bool:
-    at = address_of_weights(weights)
-    options, priors = yes_or_no(judge_knock(view, at))
+    judge = expert_as_judge(weights)
+    options, priors = yes_or_no(judge_knock(view, judge.weights))
     # A knock turns on the opponent's hand more than other moves do, and is cheap to play out.
-    return race(view, options, priors, at, effort, 2 * doubt, careful) == 1
+    return race(view, options, priors, judge, effort, 2 * doubt, careful) == 1
 
 
 strategy = gs.Strategy("search", take=take, discard=discard, knock=knock, description=__doc__)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ginsim.authoring.strategy import strategy
 from ginsim.core.rng import branch
 from ginsim.engine.state import ALL_MELDED, DRAWING, KNOCKING, LAST_OFFER, OFFERED, Array
 from ginsim.engine.steps import is_asking
@@ -26,10 +27,9 @@ from ginsim.running.compiled import first_view
 from ginsim.running.seating import make_cell
 from ginsim.running.workers import read_threads
 from ginsim.sense.arranging import arrange
-from ginsim.strategies.judgement.moves import address_of_weights
-from ginsim.strategies.judgement.network import learned_weights
+from ginsim.strategies.lookahead.on_master import master_as_judge
 from ginsim.strategies.lookahead.race import mean_points
-from ginsim.strategies.lookahead.rollouts import UNORDERED
+from ginsim.strategies.lookahead.rollouts import UNORDERED, Judge, expert_as_judge
 
 # Guesses from one run of the filter share ancestors, so the run is the independent sample.
 _WORLDS_A_BATCH = 200
@@ -272,14 +272,22 @@ def options_of(view: View) -> Options:
     }
 
 
-def rank(view: View, options: Options, samples: int, seed: int, threads: int) -> Advice:
+def judge_named(given: str) -> Judge:
+    name = values.choice("judge", given, ("expert", "master"))
+    as_judge = expert_as_judge if name == "expert" else master_as_judge
+    return as_judge(np.asarray(strategy(name).params["weights"]))
+
+
+def rank(
+    view: View, options: Options, samples: int, seed: int, threads: int, judge: str = "expert"
+) -> Advice:
     """Of equal options, the one given first comes first."""
-    answers, weights = np.array(list(options.values())), learned_weights()
+    answers, standing = np.array(list(options.values())), judge_named(judge)
     batches = max(samples // _WORLDS_A_BATCH, _FEWEST_BATCHES)
-    worlds, address = -(-samples // batches), address_of_weights(weights)
+    worlds = -(-samples // batches)
 
     def play(batch: int) -> Array:
-        return mean_points(view, answers, address, worlds, branch(branch(1, seed), batch))
+        return mean_points(view, answers, standing, worlds, branch(branch(1, seed), batch))
 
     first = play(0)  # compiles, in the thread that Ctrl-C reaches
     with concurrent.futures.ThreadPoolExecutor(threads) as pool:

@@ -7,7 +7,6 @@ import numpy as np
 import typer
 
 import ginsim as gs
-from ginsim.running.compiled import CompiledCell
 from ginsim.running.seating import make_cell
 from ginsim.strategies import master
 from ginsim.training.pupil import blank_weights
@@ -61,14 +60,14 @@ def train(
         for opponent, sizes in (LEAGUE | dict.fromkeys(rival or [], RIVAL)).items()
         for lessons, preset in zip(sizes, ("eaai", "oklahoma"), strict=True)
     ]
-    courses, cells = [], []
+    courses: list[Course] = []
     for lessons, preset, changes, opponents in tables:
         names = [SELF, *opponents]
         lineup = [teacher if name == SELF else name for name in names]
-        cell = make_cell(lineup, gs.Rules.preset(preset, **changes), 1000 * seed + len(cells), True)
-        cells.append(CompiledCell(cell))
+        rules = gs.Rules.preset(preset, **changes)
+        cell = make_cell(lineup, rules, 1000 * seed + len(courses), plays_games=True)
         pupils = [player for player, name in enumerate(names) if name == SELF]
-        courses.append(Course(cells[-1].record, cell.rules, pupils, lessons))
+        courses.append(Course(cell, pupils, lessons))
     taught = 0 if begin_with else _TAUGHT_STEPS
     for step, latest in enumerate(teach(courses, weights, steps, rate, seed, threads, taught), 1):
         if step % check_every == 0 or step == steps:

@@ -62,7 +62,7 @@ _TURNS = 52  # of a round, that have a fixed draw
 SCHOOL = np.dtype(
     [
         *((name, np.int64) for name in ("pupils", "taught", "weights", "stream", "games")),
-        *((name, np.int64) for name in ("in_game", "lessons", "sightings", "forks")),
+        *((name, np.int64) for name in ("in_game", "lessons", "sightings", "forks", "closed")),
         ("tables", np.int64, FORKS),  # addresses
         ("other_moves", np.int64, FORKS),
         ("signs", np.int64, FORKS),
@@ -72,6 +72,7 @@ SCHOOL = np.dtype(
     align=True,
 )
 _SOON = 3  # turns of the next player
+_LEAST_POINT = 0.003  # in chance of winning, lest games that are all but decided drown the rest
 
 
 @internal
@@ -227,7 +228,7 @@ def _play_main_line(
 
 @outlined
 def _gain_of_other_move(table: Record, cell: Record, school: Record, fork: int) -> float:
-    """In points, by the chance of winning the game. NaN if a strategy fails."""
+    """In points before doubling, by the chance of winning the game. NaN if a strategy fails."""
     spare = table_at(school.tables[fork])
     me = spare.mover
     _play(spare, school, school.other_moves[fork])
@@ -238,7 +239,8 @@ def _gain_of_other_move(table: Record, cell: Record, school: Record, fork: int) 
         _play(spare, school, _move(spare, cell, school))
     if spare.phase == FAILED:
         return np.nan
-    return (chance_after(spare, me) - chance_after(table, me)) / chance_a_point(table, me)
+    point = max(chance_a_point(table, me), _LEAST_POINT) * table.multiplier
+    return (chance_after(spare, me) - chance_after(table, me)) / point
 
 
 @batch
@@ -270,6 +272,6 @@ def play_lessons(
             return False
         school.in_game = not close_round(table)
         school.sightings = min(school.sightings, wanted)
-        if school.lessons >= wanted:
+        if school.lessons >= wanted or school.closed:
             break
     return True

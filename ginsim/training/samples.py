@@ -138,7 +138,7 @@ def _fill(
             # Low scores are the more common ones in a game.
             seat.score = 0 if opening else int(table.rules.target * _chance(sampler) ** 1.4)
             if player == 0 or opponents == EXPERT:
-                rollouts.play_as_expert(manner, weights)
+                rollouts.play_as(manner, rollouts.Judge(weights, 0))
             elif opponents == SIMPLE:
                 rollouts.play_for_deadwood(manner, rollouts.ONLY_MELDS, 10)
             else:

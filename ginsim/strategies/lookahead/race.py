@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from ginsim.core.cards import count
-from ginsim.core.compiler.calls import copy_start, record_at
 from ginsim.core.compiler.jit import allocating, kernel
 from ginsim.core.rng import branch, random_below
 from ginsim.engine.state import MAX_PLAYERS, Array
@@ -13,15 +12,15 @@ from ginsim.engine.table import copy_table, size_of, table_at
 from ginsim.engine.view import View
 from ginsim.engine.view_type import seat_of, table_of
 from ginsim.strategies.judgement import moves
-from ginsim.strategies.judgement.network import NETWORK, WEIGHT_COUNT, blank_row
+from ginsim.strategies.judgement.network import blank_row
 from ginsim.strategies.lookahead import rollouts
 from ginsim.strategies.lookahead.memo import ENTRY
+from ginsim.strategies.lookahead.rollouts import Judge
 from ginsim.strategies.lookahead.worlds import guess_hands, set_world
 
 _PARTICLES_A_WORLD = 8
 _WORLDS_A_LAP = 16
 _ANSWERS_A_WORLD, _MOST_ANSWERS = 16, 512  # in a memo, which should fit the CPU's cache
-_LINE = 64  # bytes
 _TYPICAL_VARIANCE = 150.0  # of the difference between two moves in one world, in points
 _SURE = 1.4  # standard deviations behind at which a move is dropped
 
@@ -43,21 +42,11 @@ def _new_memo(worlds: int) -> Array:
 
 
 @allocating
-def _aligned(weights: int) -> Array:
-    """A copy in which no vector straddles two lines of the CPU's cache, which slows its loads."""
-    room = np.empty(WEIGHT_COUNT + _LINE // 4, np.float32)
-    copy = room[-np.int64(room.ctypes.data) % _LINE // 4 :][:WEIGHT_COUNT]
-    networks = record_at(weights, 0, NETWORK), record_at(copy.ctypes.data, 0, NETWORK)
-    copy_start(networks[0], networks[1], 4 * WEIGHT_COUNT)
-    return copy
-
-
-@allocating
 def race(
     view: View,
     options: Array,
     priors: Array,
-    weights: int,
+    judge: Judge,
     effort: int,
     doubt: float,
     careful_share: float,
@@ -76,11 +65,10 @@ def race(
     room, manners = _spare_tables(view), np.empty(MAX_PLAYERS, rollouts.MANNER)
     scale = rollouts.chance_a_point(table_of(view), me)
     results, memo = np.zeros((len(options), effort)), _new_memo(effort)
-    networks = _aligned(weights)
     for played in range(1, effort + 1):
-        key, weights = branch(key, -1 - played), moves.address_of_weights(networks)
+        key = branch(key, -1 - played)
         world, spare = table_at(room[0].ctypes.data), table_at(room[1].ctypes.data)
-        set_world(view, particles[random_below(key, len(particles))], weights, key, world, manners)
+        set_world(view, particles[random_below(key, len(particles))], judge, key, world, manners)
         for option in range(len(options)):
             if running[option]:
                 rollouts.play_out(world, spare, manners, memo, options[option], rollouts.UNORDERED)
@@ -116,12 +104,12 @@ def _judge_lap(
 
 
 @allocating
-def discard_options(view: View, weights: int) -> tuple[Array, Array]:
+def discard_options(view: View, judge: Judge) -> tuple[Array, Array]:
     """The plausible discards, and the networks' values of them."""
     cards = moves.plausible_discards(view)
     options, priors = np.empty(count(cards), np.int64), np.empty(count(cards))
     worths = blank_row()
-    moves.weigh_discards(view, cards, weights, blank_row(), worths)
+    moves.weigh_discards(view, cards, judge.weights, blank_row(), worths)
     for place in range(len(options)):
         options[place], priors[place] = cards & -cards, worths[place]
         cards &= cards - 1
@@ -134,7 +122,7 @@ def yes_or_no(worth: float) -> tuple[Array, Array]:
 
 
 @allocating
-def mean_points(view: View, options: Array, weights: int, worlds: int, key: int) -> Array:
+def mean_points(view: View, options: Array, judge: Judge, worlds: int, key: int) -> Array:
     """Each option's mean points, over worlds from one run of the filter.
 
     An option is a row: the move, and the order about knocking.
@@ -146,7 +134,7 @@ def mean_points(view: View, options: Array, weights: int, worlds: int, key: int)
     for played in range(worlds):
         key = branch(key, -1 - played)
         world, spare = table_at(room[0].ctypes.data), table_at(room[1].ctypes.data)
-        set_world(view, particles[random_below(key, len(particles))], weights, key, world, manners)
+        set_world(view, particles[random_below(key, len(particles))], judge, key, world, manners)
         for option in range(len(options)):
             rollouts.play_out(world, spare, manners, memo, options[option, 0], options[option, 1])
             points[option] += rollouts.points_for(spare, me) / worlds

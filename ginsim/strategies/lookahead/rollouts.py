@@ -1,11 +1,13 @@
 """Playing a round out on a spare table, by the engine's own steps, to see what a move leads to."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ginsim.core.cards import completes_meld
-from ginsim.core.compiler.jit import internal, outlined
+from ginsim.core.compiler.calls import call
+from ginsim.core.compiler.jit import internal, kernel, outlined
 from ginsim.core.melds import least_after_discard
 from ginsim.engine.state import DISCARD, KNOCK, KNOCKING, NOBODY, PARTNERS, TAKE, Array, Record
 from ginsim.engine.steps import apply, is_asking, question
@@ -16,16 +18,31 @@ from ginsim.strategies.judgement import moves
 from ginsim.strategies.judgement.network import blank_row
 from ginsim.strategies.lookahead.memo import entry_for, holds, key_of, remember
 
-# How a player plays out: as `expert`, with the weights at an address; or else for the least
-# deadwood, taking a card that gains so much and knocking at so little.
-MANNER = np.dtype([(name, np.int64) for name in ("weights", "take_gain", "knock_at")], align=True)
+
+class Judge(NamedTuple):
+    """The player on whom a search stands, as addresses."""
+
+    weights: int
+    answer: int  # of a function of the view and the weights; 0 for `expert`
+
+
+# How a player plays out: as a judge; or else for the least deadwood, taking a card that gains so
+# much and knocking at so little.
+MANNER = np.dtype(
+    [(name, np.int64) for name in (*Judge._fields, "take_gain", "knock_at")], align=True
+)
 ONLY_MELDS = 100  # a `take_gain`: as `simple` takes
 UNORDERED = moves.UNDECIDED
 
 
+@kernel
+def expert_as_judge(weights: Array) -> Judge:
+    return Judge(moves.address_of_weights(weights), 0)
+
+
 @internal
-def play_as_expert(manner: Record, weights: int) -> None:
-    manner.weights = weights
+def play_as(manner: Record, judge: Judge) -> None:
+    manner.weights, manner.answer = judge
 
 
 @internal
@@ -83,10 +100,12 @@ def play_out(
         manner, view = manners[np.uint64(spare.mover)], view_of(spare, mover_of(spare))
         if knock != UNORDERED and spare.phase == KNOCKING:
             move, knock = knock, UNORDERED
-        elif manner.weights:
-            move, knock = _answer_as_expert(view, question(spare), manner.weights, memo)
-        else:
+        elif not manner.weights:
             move, knock = answer_for_deadwood(manner, view, question(spare)), UNORDERED
+        elif manner.answer:
+            move, knock = call(manner.answer, view, manner.weights), UNORDERED
+        else:
+            move, knock = _answer_as_expert(view, question(spare), manner.weights, memo)
 
 
 @internal

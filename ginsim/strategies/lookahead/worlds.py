@@ -140,7 +140,7 @@ def guess_hands(view: View, how_many: int, careful_share: float, key: int) -> Ar
 
 @outlined
 def set_world(
-    view: View, particle: Array, weights: int, key: int, world: Record, manners: Array
+    view: View, particle: Array, judge: rollouts.Judge, key: int, world: Record, manners: Array
 ) -> None:
     """The table as it stands, with the guessed hands, the rest as a new stock, and new luck."""
     me = seat_of(view).player
@@ -151,8 +151,9 @@ def set_world(
         seat.stream = branch(key, player)
         if player != me:
             seat.hand, seat.deadwood = particle[player], least_deadwood(particle[player])
+            seat.remembers_game = 0  # what they have noted is hidden too
             world.stock &= ~seat.hand
         if player == me or particle[CAREFUL]:
-            rollouts.play_as_expert(manners[player], weights)
+            rollouts.play_as(manners[player], judge)
         else:
             rollouts.play_for_deadwood(manners[player], rollouts.ONLY_MELDS, 10)
