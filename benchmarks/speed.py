@@ -194,7 +194,8 @@ class Bench:
         contestants = {}
         for name in built_in_names():
             gs.simulate(name, "eaai", rounds=1, threads=1)
-            trial = gs.simulate(name, "eaai", rounds=4 if name == "search" else 5000, threads=1)
+            searches = "effort" in gs.strategy(name).params
+            trial = gs.simulate(name, "eaai", rounds=4 if searches else 5000, threads=1)
             rounds = round(0.3 * trial.round_count / trial.seconds) + 1
             contestants[name] = self.ginsim(name, rounds, specialise=False)
         samples = interleave(contestants, self.repeats)

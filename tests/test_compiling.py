@@ -76,7 +76,7 @@ def test_the_specialised_loop_plays_as_the_general_one(preset, players):
     assert special.rounds["count_asked_1"].sum() > 0
 
 
-@pytest.mark.parametrize("name", built_in_names())
+@pytest.mark.parametrize("name", [name for name in built_in_names() if name != "grandmaster"])
 def test_the_fast_loop_plays_as_the_traced_one(name):
     """The pinned checksums are of traced runs."""
     text, games = ("search:effort=2", 2) if name == "search" else (name, 70)

@@ -10,7 +10,8 @@ import pytest
 import ginsim as gs
 from ginsim.authoring.lookup import built_in_names
 
-HEURISTICS = [name for name in built_in_names() if name not in ("expert", "search")]
+STRONG = ("expert", "search", "master", "grandmaster")
+HEURISTICS = [name for name in built_in_names() if name not in STRONG]
 
 
 @functools.cache
