@@ -17,8 +17,8 @@ from ginsim.results.display import with_interval
 
 SEED = 7_000_001
 PRESETS = ("eaai", "oklahoma", "gin")
-# `search` is slow. `random` wins no game, and its doubtful rating would widen every interval.
-RATED = [name for name in built_in_names() if name not in ("search", "random")]
+# The searches are slow. `random` wins no game, and its doubtful rating would widen every interval.
+RATED = [name for name in built_in_names() if name not in ("search", "grandmaster", "random")]
 # A sixteenth of the default, for enough games at a table of three.
 QUICK_SEARCH = "search:effort=16"
 
@@ -41,15 +41,29 @@ class Bench:
 
     def matches(self) -> str:
         rows = []
-        for a, b, games in [
-            ("expert", "simple", 200_000),
-            ("search", "simple", 2000),
-            ("search", "expert", 4000),
+        for a, b, rules, games in [
+            ("master", "simple", "eaai", 200_000),
+            ("expert", "simple", "eaai", 200_000),
+            ("master", "expert", "eaai", 200_000),
+            ("master", "expert", "oklahoma", 200_000),
+            ("search", "expert", "eaai", 4000),
+            ("grandmaster", "master", "eaai", 2000),
         ]:
-            result = self.compare(a, b, "eaai", games)
+            result = self.compare(a, b, rules, games)
             won, margin = text(result.win_rate), text(result.estimate("margin"), share=False)
-            rows.append([f"`{a}` against `{b}`", f"{result.size:,}", won, margin])
-        return markdown(["Under `eaai`", "Games", "Games won", "Margin, points a round"], rows)
+            rows.append([f"`{a}` against `{b}`", f"`{rules}`", f"{result.size:,}", won, margin])
+        return markdown(["Match", "Rules", "Games", "Games won", "Margin, points a round"], rows)
+
+    def exploits(self) -> str:
+        rows, budget, games = [], max(self.size(5_000_000), 1000), self.size(40_000)
+        for name in ("greedy", "card", "expert", "master"):
+            found = gs.exploit(
+                name, "eaai", budget=budget, games=games, seed=SEED, threads=self.threads
+            )
+            margin = text(found.match.estimate("margin"), share=False)
+            rows.append([f"`{name}`", text(found.before.win_rate), text(found.win_rate), margin])
+        about = f"`eaai`, a budget of {budget:,}, {games:,} games"
+        return markdown([about, "`master` wins", "The reply wins", "Its points a round"], rows)
 
     def tournament(self) -> str:
         games = self.size(4000)
@@ -72,7 +86,7 @@ class Bench:
 
     def three(self) -> str:
         rows = []
-        for player, games in (("expert", 20_000), (QUICK_SEARCH, 3000)):
+        for player, games in (("master", 20_000), ("expert", 20_000), (QUICK_SEARCH, 3000)):
             for rules in ("gin", "oklahoma"):
                 lineup = [player, "greedy", "greedy"]
                 run = gs.simulate(
@@ -88,7 +102,7 @@ class Bench:
 
 
 def main() -> None:
-    sections = ["matches", "tournament", "three"]
+    sections = ["matches", "exploits", "tournament", "three"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--quick", action="store_true", help="small runs, to see that it works")
     parser.add_argument("--only", action="append", choices=sections)

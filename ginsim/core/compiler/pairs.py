@@ -54,7 +54,9 @@ def weighted(typing: Any, inputs: Any, weights: Any, offset: Any, width: Any) ->
         ]
         while len(parts) > 1:
             joined = range(2 * parts[0].type.count)
-            parts = [_picked(builder, *parts[k : k + 2], joined) for k in range(0, len(parts), 2)]
+            parts = [
+                _picked(builder, parts[k], parts[k + 1], joined) for k in range(0, len(parts), 2)
+            ]
         return parts[0]
 
     return sums(types.int32, weights, types.int64, width), emit

@@ -27,8 +27,8 @@ from ginsim.strategies.mastery.layout import (
 
 SURE = 64  # a chance of 1
 _STEPS, _REACH = 16, 96  # of log odds: to a unit, and either side of 0
-_CHANCES = np.rint(SURE / (1 + np.exp(-np.arange(-_REACH, _REACH + 1) / _STEPS))).astype(np.int8)
-_RANKS = np.arange(52, dtype=np.int8) % 13
+_CHANCES = np.rint(SURE / (1 + np.exp(-np.arange(-_REACH, _REACH + 1) / _STEPS))).astype(np.int64)
+_RANKS = np.arange(52, dtype=np.int64) % 13
 # By rank: which of five bits, the card's in the middle, are its neighbours in the suit.
 _WINDOWS = np.array([sum(1 << k + 2 for k in (-2, -1, 1, 2) if 0 <= r + k < 13) for r in range(13)])
 
@@ -73,7 +73,7 @@ def read_clues(view: View) -> Clues:
 def places_of(card: int, clues: Clues) -> tuple[int, int, int, int, int]:
     """The entry of each table that fits the card."""
     bit, stage = trailing_zeros(card), clues.stage
-    rank = np.int64(_RANKS[np.uint64(bit)])
+    rank = _RANKS[np.uint64(bit)]
     window, mates = _WINDOWS[np.uint64(rank)], ACES << rank ^ card
     possible = (clues.unseen | clues.known) << 2 >> bit & window
     marked = (clues.thrown | clues.known) << 2 >> bit & window
@@ -96,7 +96,7 @@ def places_of(card: int, clues: Clues) -> tuple[int, int, int, int, int]:
 @internal
 def _chance(odds: int) -> int:
     step = min(max(odds * _STEPS >> ODDS_PLACES, -_REACH), _REACH)
-    return np.int64(_CHANCES[np.uint64(step + _REACH)])
+    return _CHANCES[np.uint64(step + _REACH)]
 
 
 @internal

@@ -85,7 +85,7 @@ def _output(network: Record, sums: Any) -> float:
 
 @internal
 def card_in(slate: Array, column: int) -> int:
-    return 1 << np.int64(slate[place_on_slate(BIT, column)])
+    return 1 << slate[place_on_slate(BIT, column)]
 
 
 @outlined
