@@ -114,6 +114,7 @@ def test_what_cannot_be_reviewed_is_refused(tmp_path):
     path = tmp_path / "many.jsonl"
     gs.simulate(rounds=101, seed=1, history=path)
     (tmp_path / "long.txt").write_text("# a remark\n" * 30_000)
+    (tmp_path / "rich.rtf").write_text(r"{\rtf1\ansi hand AS}")
     for source, more, cause in [
         (path, {}, "over 100 rounds"),
         (path, {"round": 200}, "no round 200"),
@@ -125,6 +126,7 @@ def test_what_cannot_be_reviewed_is_refused(tmp_path):
         (EXAMPLE, {"round": 0}, "from 1 to 1"),
         ("# nothing\n", {}, "no move"),
         (tmp_path / "long.txt", {}, "over 256 kB"),
+        (tmp_path / "rich.rtf", {}, "not plain text"),
         (tmp_path, {}, "is a folder"),
         (tmp_path / "none", {}, "cannot read"),
     ]:

@@ -115,15 +115,15 @@ Up card is five of hearts
 1. I pass
 2. They take the upcard and drop Ks
 3) I drew 7c from the stock
-   I discard kh
+   You threw away kh
 - opp: ?->qh
-me: 8s, 4c
-opp discards 2h
+| 4 | **me** | 8s > 4c |
+"opp","x","2h",,
 me draws from the discard pile, discards Qc
 opp draws a card and discards 9c
 me jd 8s
 me knocks!
-opp had 4h 5h 6h jc jh js 3c 3d 5d 6c
+Opponent’s hand: 4h 5h 6h jc jh js 3c 3d 5d 6c
 score 17-0
 """
 

@@ -35,7 +35,7 @@ def read_source(source: Place, player: Any, rules: RulesLike, number: Any, game:
     else:
         path = values.as_path(source)
         name, (text, size) = str(path), _start_of(path)
-        if text.lstrip("\ufeff \t\r\n").startswith(("{", "[")):
+        if text.lstrip("\ufeff[ \t\r\n").startswith("{"):
             return _checked(name, _history(path, player, number, game), given)
     if size > _LARGEST:
         raise InputError(f"{name} is no history, and over 256 kB, the limit for a transcript")
@@ -57,8 +57,8 @@ def _start_of(path: Path) -> tuple[str, int]:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}; check the path") from None
     text = data.decode(encoding_of(data, path, "history or a transcript"), errors="replace")
-    if "\0" in text:
-        raise InputError(f"{path} is not text: give a history, or save a transcript as plain text")
+    if "\0" in text or text.startswith(r"{\rtf"):
+        raise InputError(f"{path} is not plain text: give a history, or save a transcript as .txt")
     return text, len(data)
 
 

@@ -26,7 +26,7 @@ def _meanings(**words: str) -> dict[str, str]:
     }
 
 
-_SUBJECTS = _meanings(me="i", opp="opponent they them he him she her")
+_SUBJECTS = _meanings(me="i you", opp="opponent they them he him she her")
 _FACTS = _meanings(game="", round="", score="scores", dealer="", hand="dealt", up="upcard", cut="")
 _VERBS = _meanings(
     draw="draws drew",
@@ -43,11 +43,12 @@ _VERBS = _meanings(
 )
 _USUAL = ["draw", "take", "discard", "pass", "knock", "gin", "shows"]
 _ENDINGS = ("knock", "gin", "biggin")
-_FILLERS = {"-", "and", "then", "the", "with", "from", "go", "goes", "went", "is", "was"}
+_FILLERS = re.compile("-|x|and|then|the|with|from|away|go|goes|went|is|was")
 _REWORDED = {
-    r"#.*|//.*|^\s*```.*|^[\s*_-]+$": "",  # comments, and lines that only divide
-    r"^\s*((turn\s*)?\d+[.):]|[-*•])\s": "",  # the marks of a list
-    r"->|→|\?": " ",
+    r"#.*|//.*|^```.*|^[\s|:*_-]+$": "",  # comments, and lines that only divide
+    r'->|[→>?"“”|*•]': " ",  # arrows, and the marks of tables and lists
+    r"^\s*(turn\s*)?\d+[.):,;\s]+(?=[a-z]{2}|i\b)": "",  # a line's number
+    r"\btheir\b|\b(opp|opponent)['’]s\b": "opp",
     r"^\s*(my\s+(hand|cards)|i\s+was\s+dealt)\b": "hand",
     r"^\s*hand(?=\s+\d+\W*$)": "round",
     r"\bup[\s-]card\b|^\s*face[\s-]up\b": "upcard",
@@ -143,7 +144,7 @@ def _words(line: str) -> list[str]:
     for pattern, word in _REWORDED.items():
         plain = re.sub(pattern, word, plain)
     words = (word.rstrip(".!") for word in re.split(r"[\s,;:=]+", plain))
-    return [word for word in words if word and word not in _FILLERS]
+    return [word for word in words if word and not _FILLERS.fullmatch(word)]
 
 
 def _check_version(words: list[str]) -> None:
