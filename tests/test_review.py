@@ -6,11 +6,12 @@ import sys
 import numpy as np
 import pytest
 from browsing import every, visit
-from test_transcript import EXAMPLE, history, read, typed
+from test_transcript import EXAMPLE, EXTRA_CARD, LAST_TAKE, WAITER, history, read, typed
 
 import ginsim as gs
 from ginsim import cli
 from ginsim.engine.state import DISCARDING
+from ginsim.inputs.rules import as_rules
 from ginsim.results import statistics
 from ginsim.tools.advise import Move
 from ginsim.tools.reviewing import costs
@@ -77,6 +78,28 @@ def test_passing_up_gin_is_a_slip_and_going_gin_is_not():
     assert {"big gin", "knock with KC"} <= {*worst.query("decision == 'knock'")["best"]}
 
 
+def test_an_extra_card_and_the_last_take_are_judged(tmp_path):
+    (opening,) = gs.review("hand AS 2S 3S KD\ncut 5S\nme 2S", rules=EXTRA_CARD, **QUICK).moves
+    assert (opening.best, opening.grade) == ("knock with KD", "very bad")
+
+    lines = history(tmp_path / "game.jsonl", [WAITER] * 2, LAST_TAKE, rounds=40)
+    walled = [line for line in lines if [move[1] for move in line["moves"]].count("draw") == 21]
+    line = next(
+        line for line in walled if line["moves"][-2][1] == "take" and line["winner"] is not None
+    )
+    found = gs.review(tmp_path / "game.jsonl", line["knocker"], round=line["round"], **QUICK)
+    taken, thrown = (move[2] for move in line["moves"][-2:])
+    played = found.summary().sort_index()["played"].tolist()
+    assert played[-2:] == [f"take {taken} and knock", f"knock with {thrown}"]
+
+
+def test_the_judge_is_passed_on(monkeypatch):
+    judges, rank = set(), costs.rank
+    monkeypatch.setattr(costs, "rank", lambda *given: judges.add(given[5]) or rank(*given[:5]))
+    found = gs.review(f"hand {HAND}\nup JD\nme 5H 7H", judge="Master", **QUICK)
+    assert judges == {found.to_dict()["judge"]} == {"master"}
+
+
 def test_the_hidden_cards_and_the_other_rounds_change_nothing(tmp_path):
     lines = history(tmp_path / "game.jsonl", ["greedy", "simple"], "eaai", rounds=2)
     whole = gs.review(tmp_path / "game.jsonl", 1, **QUICK).summary().query("round == 1")
@@ -92,10 +115,12 @@ def test_the_hidden_cards_and_the_other_rounds_change_nothing(tmp_path):
         (3, "oklahoma", {}),  # the dealer sits out
         (3, "gin", {}),
         (4, "oklahoma", {}),
+        (4, "hollywood", {}),
+        (3, {"table": "captain"}, {"scores": [10, 30]}),
     ],
 )
 def test_a_history_is_reviewed_at_the_engines_own_table(tmp_path, players, rules, more):
-    path, rules = tmp_path / "game.jsonl", gs.Rules.preset(rules, target=60)
+    path, rules = tmp_path / "game.jsonl", as_rules(rules).replace(players=players, target=60)
     run = gs.simulate(
         ["greedy"] * players, rules, games=2, seed=2, turns=True, history=path, **more
     )
@@ -122,6 +147,7 @@ def test_what_cannot_be_reviewed_is_refused(tmp_path):
         (path, {"round": 0, "player": 2}, "from 0 to 1"),
         (path, {"round": 0, "rules": "eaai"}, "has its own rules"),
         (EXAMPLE, {"rules": "eaai"}, "has its own rules"),
+        (EXAMPLE, {"judge": "greedy"}, "expert, master"),
         (EXAMPLE, {"player": 1}, "leave out --player"),
         (EXAMPLE, {"round": 0}, "from 1 to 1"),
         ("# nothing\n", {}, "no move"),

@@ -1,5 +1,6 @@
 """A transcript gives the same views as the history of its game, and a slip gets its line."""
 
+import itertools
 import json
 import re
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 import ginsim as gs
+from ginsim.engine.state import LAST_OFFER
 from ginsim.engine.view import View
 from ginsim.tools.reviewing.source import read_source
 
@@ -15,6 +17,9 @@ DOCS = Path(__file__).parent.parent / "docs"
 EXAMPLE = (DOCS / "examples" / "evening.txt").read_text()
 FIELDS = [name for name, each in vars(View).items() if isinstance(each, property)]
 FIELDS = [name for name in FIELDS if "memory" not in name]
+EXTRA_CARD = gs.Rules(deal="extra-card", knock_limit="cut", spade_double=True, hand_size=3)
+LAST_TAKE = gs.Rules(stock_end="dead", wall=10, last_take=True)
+WAITER = gs.strategy("greedy").with_params(knock=0)
 NEARLY_BIG_GIN = gs.Position(["AS 2S 3S 4S 7H 7D 7C 9D TD JD"], upcard="QD")
 
 
@@ -75,6 +80,9 @@ def cards_in(html):
         (["simple", "greedy"], gs.Rules.preset("oklahoma", target=30), {"games": 2}),
         (["random", "random"], gs.Rules(max_turns=80), {"rounds": 1}),  # with a reshuffle
         (["greedy"] * 2, gs.Rules(knock_limit=0), {"rounds": 2, "start": NEARLY_BIG_GIN}),
+        (["simple", "greedy"], EXTRA_CARD, {"rounds": 16}),  # some end with their first move
+        ([WAITER] * 2, LAST_TAKE, {"rounds": 12}),
+        (["simple", "greedy"], gs.Rules.preset("hollywood", target=25, gin_boxes=2), {"games": 2}),
     ],
 )
 def test_a_transcript_shows_all_that_the_history_does(tmp_path, players, rules, size):
@@ -86,6 +94,38 @@ def test_a_transcript_shows_all_that_the_history_does(tmp_path, players, rules, 
         for played, line in zip(rounds, lines, strict=True):
             ending = "nobody scores." if line["winner"] is None else f" {max(line['points'])}."
             assert played.scenes[-1].words.endswith(ending)
+
+
+def test_the_last_take_is_followed_whatever_the_opponent_may_hold(tmp_path):
+    lines = history(tmp_path / "game.jsonl", [WAITER] * 2, LAST_TAKE, rounds=40)
+    lines = [line for line in lines if [move[1] for move in line["moves"]].count("draw") == 21]
+    answers = set()
+    for line, player in itertools.product(lines, (0, 1)):
+        text = typed([line], player, shows=False)
+        want = read_source(tmp_path / "game.jsonl", player, None, line["round"], None).rounds
+        assert seen(read(text, LAST_TAKE)) == seen(want)
+        answers |= {each.answer for each in want[0].decisions if each.table.phase == LAST_OFFER}
+        if line["outcome"] == "dead":
+            who = "opp" if line["moves"][-1][0] == player else "me"
+            assert seen(read(f"{text}\n{who} pass", LAST_TAKE)) == seen(want)
+            with pytest.raises(gs.InputError, match="only be taken to knock"):
+                read(f"{text}\n{who} draw", LAST_TAKE)
+    assert answers == {0, 1}
+
+
+@pytest.mark.parametrize(
+    ("rest", "line", "cause"),
+    [
+        ("hand AS 2S 3S\nopp 5C", 1, "such as: cut 7S"),
+        ("hand AS 2S 3S\ncut AS\nme 2S", 1, "3 cards, where it takes 4"),
+        ("hand AS 2S 3S\ncut AS\nup 4C\nopp 5C", 3, "have no up card"),
+        ("hand AS 2S 3S\ncut AS\nopp draw 5C", 3, "only a discard"),
+        ("hand AS 2S 3S\ncut AS\nopp 2S", 3, "2S, which is in your hand"),
+    ],
+)
+def test_an_extra_card_is_typed_as_it_was_dealt(rest, line, cause):
+    with pytest.raises(gs.InputError, match=f"line {line}: .*{cause}"):
+        read(rest, EXTRA_CARD)
 
 
 def test_no_card_is_drawn_before_it_was_seen(tmp_path):
@@ -161,6 +201,7 @@ def test_a_score_is_given_or_carried_on():
         ("QC 4C", "QC QC", 4, "QC is given twice"),
         ("QC 4C", "QC", 4, "9 cards"),
         ("up 5H", "", 4, "such as: up 6H"),
+        ("up 5H", "up 5H\ncut 7S", 6, "have no cut card"),
         ("up 5H", "up KH", 5, "in your hand too"),
         ("up 5H", "up 5H\nup 6H", 6, "on line 5"),
         ("up 5H", "up 5H\nscore 100 3", 6, "from 0 to 99"),

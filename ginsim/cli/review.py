@@ -27,6 +27,9 @@ def review(
     samples: Annotated[
         str, Option(metavar="N", help="Deals of the hidden cards, for each cost.")
     ] = "4,000",
+    judge: Annotated[
+        str, Option(metavar="NAME", help="Who plays each move out: expert or master.")
+    ] = "expert",
     seed: common.Seed = None,
     threads: common.Threads = None,
     html: Annotated[
@@ -41,7 +44,15 @@ def review(
 
         check_page(html)
     found = gs.review(
-        source, player, ruled, round=number, game=game, samples=samples, seed=seed, threads=threads
+        source,
+        player,
+        ruled,
+        round=number,
+        game=game,
+        samples=samples,
+        judge=judge,
+        seed=seed,
+        threads=threads,
     )
     if html is not None:
         print(f"Wrote {found.save_html(html)}", file=sys.stderr)

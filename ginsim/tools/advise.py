@@ -34,6 +34,7 @@ from ginsim.strategies.lookahead.rollouts import UNORDERED, Judge, expert_as_jud
 # Guesses from one run of the filter share ancestors, so the run is the independent sample.
 _WORLDS_A_BATCH = 200
 _FEWEST_BATCHES = 10
+JUDGES = ("expert", "master")
 
 Options = dict[str, tuple[int, int]]
 
@@ -273,7 +274,7 @@ def options_of(view: View) -> Options:
 
 
 def judge_named(given: str) -> Judge:
-    name = values.choice("judge", given, ("expert", "master"))
+    name = values.choice("judge", given, JUDGES)
     as_judge = expert_as_judge if name == "expert" else master_as_judge
     return as_judge(np.asarray(strategy(name).params["weights"]))
 

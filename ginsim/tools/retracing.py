@@ -45,6 +45,7 @@ class Retracing:
                 yield from self.move(*move)
             except InputError as error:
                 raise InputError(f"at move {number}, player {quoted(move[0])} {error}") from None
+        self.place = len(self._moves)
         yield from self.finish()
 
     def finish(self) -> Iterator[int]:

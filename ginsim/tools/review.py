@@ -17,7 +17,8 @@ from ginsim.results.display import Sheet, Shown, with_interval
 from ginsim.results.statistics import Estimate
 from ginsim.running.workers import read_threads
 from ginsim.tools import replay_html
-from ginsim.tools.reviewing.costs import FEWEST_SAMPLES, Verdict, judge, total_cost
+from ginsim.tools.advise import JUDGES
+from ginsim.tools.reviewing.costs import FEWEST_SAMPLES, Verdict, total_cost, verdict_on
 from ginsim.tools.reviewing.source import Reading, read_source
 from ginsim.tools.scenes import Scene
 
@@ -33,6 +34,7 @@ def review(
     round: int | str | None = None,
     game: int | str | None = None,
     samples: int | str = 4000,
+    judge: str = "expert",
     seed: int | None = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -51,6 +53,8 @@ def review(
         Only this round, or this game of a history. By default all, up to 100 rounds.
     samples : int or str
         Deals of the hidden cards on which each cost is measured.
+    judge : str
+        "expert" or "master": who plays each move out, as for `advise`.
     seed, threads, progress
         As for `simulate`.
 
@@ -66,12 +70,14 @@ def review(
     ('draw', 'take JD', 'very bad')
     """
     count = values.whole("samples", samples, FEWEST_SAMPLES, 10_000_000)
+    judge = values.choice("judge", judge, JUDGES)
     threads, seed = read_threads(threads), values.choose_seed(seed)
     shown = sys.stderr.isatty() if progress is None else values.switch("progress", progress)
     reading = read_source(source, player, rules, round, game)
     work = [(each, played.number) for played in reading.rounds for each in played.decisions]
     bar = track(work, "", console=Console(stderr=True), transient=True) if shown else work
-    return Review(reading, [judge(*each, count, seed, threads) for each in bar], count, seed)
+    verdicts = [verdict_on(*each, count, seed, threads, judge) for each in bar]
+    return Review(reading, verdicts, count, seed, judge)
 
 
 class Review(Shown):
@@ -84,6 +90,7 @@ class Review(Shown):
     total : Estimate
         The sum of the costs.
     rules : Rules
+    judge : str
     player, samples, seed : int
 
     Examples
@@ -93,10 +100,12 @@ class Review(Shown):
     ['knock with KH', 'take JD']
     """
 
-    def __init__(self, reading: Reading, verdicts: list[Verdict], samples: int, seed: int) -> None:
+    def __init__(
+        self, reading: Reading, verdicts: list[Verdict], samples: int, seed: int, judge: str
+    ) -> None:
         self._reading, self._in_order = reading, verdicts
         self.rules, self.player = reading.rules, reading.player
-        self.samples, self.seed = samples, seed
+        self.samples, self.seed, self.judge = samples, seed, judge
         self.moves = sorted(verdicts, key=lambda verdict: -verdict.cost.mean)
         self.total = total_cost(verdicts, samples)
 
@@ -113,6 +122,7 @@ class Review(Shown):
         return {
             "player": self.player,
             "rules": self.rules.to_dict(),
+            "judge": self.judge,
             "seed": self.seed,
             "samples": self.samples,
             "rounds": [played.number for played in self._reading.rounds],
@@ -125,7 +135,7 @@ class Review(Shown):
 
     @property
     def _heading(self) -> str:
-        return f"{self._reading.whose} under {self.rules}, seed {self.seed}"
+        return f"{self._reading.whose} under {self.rules}, judged by {self.judge}, seed {self.seed}"
 
     def _in_all(self) -> str:
         rounds = _counted(len(self._reading.rounds), "round")
@@ -206,7 +216,8 @@ def _slips_sheet(slips: Sequence[Verdict]) -> Sheet:
         for each in slips[:_WORST_SHOWN]
     ]
     header = ["", "played", "better", "cost", "95% interval"]
-    return Sheet("The worst moves", header, rows, labels=3)
+    counting = "" if slips[0].line else " (a history's first round is round 0)"
+    return Sheet(f"The worst moves{counting}", header, rows, labels=3)
 
 
 def _remark(step: int, verdict: Verdict) -> replay_html.Remark:

@@ -48,7 +48,9 @@ class Verdict:
         return next(grade for least, grade in _GRADES if self.cost.mean >= least)
 
 
-def judge(decision: Decision, number: int, samples: int, seed: int, threads: int) -> Verdict:
+def verdict_on(
+    decision: Decision, number: int, samples: int, seed: int, threads: int, judge: str
+) -> Verdict:
     """The figures depend on the seed and the decision, and not on what else is reviewed."""
     view, table = decision.view, decision.table
     options = _options(decision)
@@ -60,7 +62,7 @@ def judge(decision: Decision, number: int, samples: int, seed: int, threads: int
 
     def ranking(names: list[str], deals: int, stage: int) -> list[Move]:
         key = functools.reduce(branch, (number, int(table.turns), int(table.phase), stage), seed)
-        return rank(view, {name: options[name] for name in names}, deals, key, threads).moves
+        return rank(view, {name: options[name] for name in names}, deals, key, threads, judge).moves
 
     best, cost = choose_and_measure(ranking, played, list(options), samples)
     kind = "take" if not table.drawn else "knock" if view.knock_discards else "discard"
@@ -69,8 +71,10 @@ def judge(decision: Decision, number: int, samples: int, seed: int, threads: int
 
 
 def _options(decision: Decision) -> Options:
-    declining = {"play on": (0, UNORDERED)} if decision.table.phase == state.ALL_MELDED else {}
-    return options_of(decision.view) | declining
+    options = options_of(decision.view)
+    if decision.table.phase == state.ALL_MELDED:
+        options["decline big gin"] = 0, UNORDERED
+    return options
 
 
 def choose_and_measure(

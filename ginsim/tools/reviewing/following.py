@@ -16,7 +16,7 @@ from ginsim.tools.history_check import add_up
 from ginsim.tools.retracing import Retracing
 from ginsim.tools.reviewing import transcript
 from ginsim.tools.reviewing.own_side import OwnSide
-from ginsim.tools.reviewing.rounds import PlayedRound, set_scores
+from ginsim.tools.reviewing.rounds import PlayedRound, copy_scores
 from ginsim.tools.reviewing.stand_ins import StandIns
 from ginsim.tools.reviewing.transcript import ME, OPPONENT, Turn, TypedRound, at_line, read_cards
 
@@ -38,26 +38,27 @@ def follow(rounds: list[TypedRound], rules: Rules) -> Iterator[PlayedRound]:
         if said := typed.facts.get("score"):
             with at_line(said.line):
                 begun, scored = transcript.read_scores(said.words, rules.target), []
-        scores = add_up(0, scored, rules, {"scores": begun}).seats["score"][:2].tolist()
-        if max(scores) >= rules.target:  # a new game
-            begun, scored, scores = [0, 0], [], [0, 0]
+        if scored and add_up(0, scored, rules, {"scores": begun}).winner != state.NOBODY:
+            begun, scored = [0, 0], []  # a new game
+        booked = add_up(0, scored, rules, {"scores": begun})
         with at_line(typed.line):
-            following = _Following(typed, rules, number, scores)
+            following = _Following(typed, rules, number, booked)
         yield following.played
         scored += filter(None, [following.result])
 
 
 class _Following:
-    def __init__(self, typed: TypedRound, rules: Rules, number: int, scores: list[int]) -> None:
+    def __init__(self, typed: TypedRound, rules: Rules, number: int, booked: Record) -> None:
         self._typed, self._rules = typed, rules
+        self._last = next((turn for turn in typed.turns[::-1] if "pass" not in turn.verbs), None)
+        self._shown = self._shown_hand(OPPONENT)
         self._order = self._turn_order()
         self._retracing = Retracing(self._deal(), rules)
         self._table = table = self._retracing.table
-        set_scores(table, self._order, scores, rules)
+        copy_scores(booked, table, self._order, rules)
         self._seats: list[Record] = [table.seats[self._order.index(p)] for p in (ME, OPPONENT)]
         self._stand_ins = StandIns(table, *self._seats)
         self._passes = 0
-        self._shown = self._shown_hand(OPPONENT)
         self._knocked_unseen = False
         self._side = OwnSide(table, self._seats, number)
         self.played = PlayedRound(number, self._side.scenes)
@@ -75,27 +76,39 @@ class _Following:
         return [first, 1 - first]
 
     def _fact(self, name: str, size: int, example: str) -> int:
+        """The cards of a line, of which the rules may want none."""
         if not (said := self._typed.facts.get(name)):
+            if not size:
+                return 0
             raise InputError(f"the round that begins here lacks a line such as: {name} {example}")
         with at_line(said.line):
+            if not size:
+                raise InputError(f"the rules {self._rules} have no {name} card: name those played")
             cards = notation.together(read_cards(said.words))
             if cards.bit_count() != size:
                 raise InputError(f"{name} has {cards.bit_count()} cards, where it takes {size}")
         return cards
 
     def _deal(self) -> Line:
-        size = self._rules.cards_in_hand
-        mine, upcard = self._fact("hand", size, "AS 2S 3S ..."), self._fact("up", 1, "6H")
-        with at_line(self._typed.facts["up"].line):
-            if upcard & mine:
+        rules, turns, extra = self._rules, self._typed.turns, self._rules.deal == "extra-card"
+        sizes = [rules.cards_in_hand + (extra and self._order[0] == p) for p in (ME, OPPONENT)]
+        mine = self._fact("hand", sizes[ME], "AS 2S 3S ...")
+        upcard = self._fact("up", int(not extra), "6H")
+        cut = self._fact("cut", int(rules.knock_limit == "cut"), "7S")
+        if upcard & mine:
+            with at_line(self._typed.facts["up"].line):
                 raise InputError(f"the upcard, {hand_text(upcard)}, is in your hand too")
-        theirs = sum(card_list(DECK ^ mine ^ upcard)[:size])
-        return {"order": self._order, "hands": [mine, theirs], "upcard": upcard, "moves": []}
+        free, needed = DECK ^ mine ^ upcard, 0
+        if extra and turns and turns[0].player == OPPONENT:  # no draw comes first, to change cards
+            needed = sum(turns[0].cards[-1:]) | self._shown * (turns[0] is self._last)
+        theirs = sum((card_list(free & needed) + card_list(free & ~needed))[: sizes[OPPONENT]])
+        hands = [mine, theirs]
+        return {"order": self._order, "hands": hands, "upcard": upcard, "cut": cut, "moves": []}
 
     def _shown_hand(self, player: int) -> int:
         if not (said := self._typed.shown.get(player)):
             return 0
-        last = self._typed.turns[-1] if self._typed.turns else None
+        last = self._last
         big_gin = last is not None and last.player == player and last.ending == "biggin"
         size = self._rules.cards_in_hand + big_gin
         with at_line(said.line):
@@ -108,6 +121,10 @@ class _Following:
         return hand
 
     def _play(self, turn: Turn) -> None:
+        if self._is_last_take(turn):
+            if "pass" in turn.verbs and turn is self._typed.turns[-1]:
+                return  # as if it had been left out
+            self._allow_last_take(turn)
         if self._knocked_unseen or not is_asking(self._table):
             raise InputError("the round is over before this move: begin the next with hand")
         source, got, thrown = self._read_turn(turn)
@@ -130,9 +147,30 @@ class _Following:
         else:
             self._their_turn(turn, source, thrown)
 
+    def _is_last_take(self, turn: Turn) -> bool:
+        table, rules = self._table, self._rules
+        if table.phase == state.LAST_OFFER:
+            return turn.player == self._retracing.mover
+        dead = not is_asking(table) and table.outcome == state.DEAD
+        allowed = rules.last_take and table.turns < rules.max_turns
+        return bool(dead and allowed and turn.player != self._retracing.mover)
+
+    def _allow_last_take(self, turn: Turn) -> None:
+        """The engine offers it only to a hand that could knock, and stand-ins cannot say."""
+        table = self._table
+        if self._read_turn(turn)[0] != "take" or not turn.ending:
+            raise InputError("at the wall, the last discard may only be taken to knock")
+        if turn.player == OPPONENT or not is_asking(table):
+            table.phase, table.must_knock = state.DRAWING, 0
+            table.mover = self._order.index(turn.player)
+
     def _read_turn(self, turn: Turn) -> tuple[str, int, int]:
-        """Whether it passes, draws or takes, the card got, and the discard. Unnamed cards are 0."""
+        """The first deed, the card got, and the discard. Unnamed cards are 0."""
         cards, top, source = turn.cards, int(self._table.top), turn.source
+        if self._table.drawn:
+            if source or len(cards) > 1 or "pass" in turn.verbs:
+                raise InputError("with an extra card dealt, the first turn is only a discard")
+            return "dealt", 0, sum(cards)
         if "pass" in turn.verbs:
             return "pass", sum(cards), 0
         got, thrown = [0, 0, *cards][-2:]
@@ -144,7 +182,7 @@ class _Following:
 
     def _pass_unsaid(self, turn: Turn, source: str) -> None:
         """Nobody draws until both have passed the first offer, and the dealer is asked second."""
-        needed = {"draw": 2, "take": self._order.index(turn.player), "pass": 0}[source]
+        needed = {"draw": 2, "take": self._order.index(turn.player)}.get(source, 0)
         while self._table.phase == state.OFFERED and self._passes < needed:
             self._move(self._retracing.mover, "pass", 0, turn.line)
 
@@ -167,8 +205,9 @@ class _Following:
     def _my_turn(self, turn: Turn, source: str, got: int, thrown: int) -> None:
         if source == "draw":
             self._stand_ins.put_in_stock(got)
-        self._move(ME, source, got or int(self._table.top), turn.line)
-        if turn is self._typed.turns[-1] and self._shown:
+        if source != "dealt":
+            self._move(ME, source, got or int(self._table.top), turn.line)
+        if turn is self._last and self._shown:
             with at_line(self._typed.shown[OPPONENT].line):
                 self._stand_ins.give(self._shown)
         with at_line(turn.last_line):
@@ -177,7 +216,7 @@ class _Following:
             self._end_turn(turn, thrown)
 
     def _their_turn(self, turn: Turn, source: str, thrown: int) -> None:
-        shown = self._shown if turn is self._typed.turns[-1] else 0
+        shown = self._shown if turn is self._last else 0
         taken = int(self._table.top) if source == "take" else 0
         with at_line(turn.last_line):
             got = self._stand_ins.before_turn(thrown, taken)
@@ -186,7 +225,8 @@ class _Following:
                 if shown & thrown:
                     raise InputError(f"{hand_text(thrown)} is shown, but it was the last discard")
                 got = self._stand_ins.before_turn(shown | thrown, taken)
-        self._move(OPPONENT, source, got, turn.line)
+        if source != "dealt":
+            self._move(OPPONENT, source, got, turn.line)
         with at_line(turn.last_line):
             if turn.ending and not shown and not thrown & ~self._table.allowed:
                 self._knocked_unseen = True  # stand-ins can neither knock nor be scored
@@ -217,6 +257,11 @@ class _Following:
 
     def _finish(self) -> None:
         table, seats = self._table, self._seats
+        if table.phase == state.LAST_OFFER:
+            for answer in self._retracing.finish():
+                if self._retracing.mover == ME:
+                    line = self._typed.turns[-1].last_line
+                    self.played.note(table, answer, len(self._side.scenes), line)
         over = self._knocked_unseen or not is_asking(table)
         if self._typed.shown and not over:
             with at_line(min(said.line for said in self._typed.shown.values())):

@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from ginsim.engine.state import Record
-from ginsim.inputs.notation import hand_text
+from ginsim.inputs.notation import card_list, hand_text
 from ginsim.storage.history import Line
 from ginsim.tools.cards_html import face_down_html, hand_html, middle_html, seat_html
 from ginsim.tools.reviewing.transcript import ME, OPPONENT
@@ -18,13 +18,15 @@ class OwnSide:
 
     def __init__(self, table: Record, seats: list[Record], number: int) -> None:
         self._table, self._seats = table, seats
-        self._pile = [int(table.top)]
+        self._pile = card_list(int(table.top))
         self._marks: dict[int, str] = {}
         self._unplayed = 0, 0  # of a knock that the engine did not follow: its card, and how many
         limit = int(table.knock_limit)
         terms = f"The knock limit is {limit}" if limit else "Only gin ends the round"
         terms += ", and points are doubled" * bool(table.multiplier > 1)
-        words = f"Round {number}. The upcard is {hand_text(self._pile)}. {terms}."
+        cards = {"The upcard": int(table.upcard), "The card cut": int(table.cut)}
+        dealt = "".join(f"{name} is {hand_text(card)}. " for name, card in cards.items() if card)
+        words = f"Round {number}. {dealt}{terms}."
         self.scenes = [Scene(None, "deal", words, self._picture(None))]
 
     def add(self, player: int, action: str, card: int | None, reshuffled: bool = False) -> None:

@@ -49,14 +49,19 @@ class PlayedRound:
         if table.phase == state.KNOCKING:
             self.decisions[-1] = dataclasses.replace(self.decisions[-1], knocks=bool(answer))
         else:
-            self.decisions.append(Decision(Tables(table)[0], answer, step, line))
+            knocks = bool(table.must_knock and table.phase == state.DISCARDING)  # and is not asked
+            self.decisions.append(Decision(Tables(table)[0], answer, step, line, knocks))
 
 
-def set_scores(table: Record, order: Sequence[int], scores: Sequence[int], rules: Rules) -> None:
-    """On a retraced table. A dealer who sits out is still a rival, and gets a spare seat."""
-    out = [player for player in range(len(scores)) if player not in order]
-    players = [*order, *out] if rules.seating == "dealer-out" else order
-    table.seats["score"][: len(players)] = [scores[player] for player in players]
+def copy_scores(booked: Record, retraced: Record, order: Sequence[int], rules: Rules) -> None:
+    """A dealer who sits out is still a rival, and gets a spare seat."""
+    out = [player for player in range(rules.player_count) if player not in order]
+    players = [*order, *out] if rules.seating == "dealer-out" else [*order]
+    for name in ("score", "boxes"):
+        retraced.seats[name][: len(players)] = booked.seats[name][players]
+    for name in ("scores", "boxes"):
+        retraced.sheet[name][: len(players)] = booked.sheet[name][players]
+    retraced.sheet["closed"] = booked.sheet["closed"]
 
 
 def choose_rounds(path: Path, number: int | None, game: int | None) -> tuple[list[int], list[int]]:
@@ -107,20 +112,20 @@ def _retraced(
 ) -> Iterator[PlayedRound]:
     """`before` are the game's earlier rounds."""
     start = Position(**header["start"]) if header.get("start") and not before else None
-    start = None if start and start.is_a_deal else start
+    start = None if start and start.opens_round(rules) else start
     for line in lines:
         if player not in line["order"]:
             continue
         # A loose round is a game of one deal.
         number = line["round"] if line.get("game") is None else line["game"]
-        scores = add_up(number, before, rules, header).seats["score"][: rules.player_count].tolist()
         drawn = scenes([line], header["strategies"], rules, header.get("start"), {})
         played = PlayedRound(line["round"], [scene._replace(table=None) for scene in drawn])
         retracing = Retracing(line, rules, start)
-        set_scores(retracing.table, line["order"], scores, rules)
+        copy_scores(add_up(number, before, rules, header), retracing.table, line["order"], rules)
+        passed = bool(line["moves"]) and line["moves"][0][1] == "pass"
         for count, answer in enumerate(retracing.answers()):
             # A position may have settled its first draw.
-            settled = start and not count and (start.drawn or line["moves"][0][1] == "pass")
+            settled = start and not count and (start.drawn or passed)
             if retracing.mover == player and not settled:
                 played.note(retracing.table, answer, 1 + retracing.place)
         yield played

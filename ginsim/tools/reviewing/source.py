@@ -65,7 +65,9 @@ def _start_of(path: Path) -> tuple[str, int]:
 def _history(path: Path, player: int, number: int | None, game: int | None) -> Reading:
     rules, header, rounds = from_history(path, player, number, game)
     values.whole("player", player, 0, rules.player_count - 1)
-    return Reading(f"The moves of {header['strategies'][player]} ({player})", player, rules, rounds)
+    name = header["strategies"][player]
+    whose = "Your moves" if name == "you" else f"The moves of {name} ({player})"
+    return Reading(whose, player, rules, rounds)
 
 
 def _transcript(name: str, text: str, given: Rules | None, number: int | None) -> Reading:

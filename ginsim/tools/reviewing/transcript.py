@@ -170,8 +170,8 @@ def _read_rules(words: list[str]) -> Rules:
 def check_rules(rules: Rules) -> Rules:
     if rules.player_count != 2:
         raise InputError(
-            f"a transcript is of two players, not {rules.player_count}: set players=2, or review "
-            "a history"
+            f"a transcript is of two players, not {rules.player_count}: leave out players and "
+            "table, since each round is between two, or review a history"
         )
     return rules
 
