@@ -81,7 +81,13 @@ def watcher(seen):
 
 @pytest.mark.parametrize("player", [0, 1])
 @pytest.mark.parametrize(
-    "changes", [{}, {"first_offer": False, "knock_limit": "upcard", "hand_size": 7}], ids=str
+    "changes",
+    [
+        {},
+        {"first_offer": False, "knock_limit": "upcard", "hand_size": 7},
+        {"deal": "extra-card", "knock_limit": "cut"},
+    ],
+    ids=str,
 )
 def test_an_openspiel_bot_sees_the_round(player, changes):
     pyspiel = pytest.importorskip("pyspiel")
@@ -108,6 +114,42 @@ def test_openspiels_own_bots_play_either_seat(player):
     rules = gs.Rules(rediscard=False, knock_limit=0, max_turns=24 if player else 80)
     aimless = gs.from_openspiel(pyspiel.make_uniform_random_bot(player, 1))
     assert history([aimless, "random"], rules, rounds=1)[0]["outcome"] == "stalled"
+
+
+def test_the_last_take_is_played_by_both_libraries_rules():
+    pyspiel = pytest.importorskip("pyspiel")
+    simple = pyspiel.make_simple_gin_rummy_bot(pyspiel.load_game("gin_rummy").get_parameters(), 0)
+
+    class Waiting(pyspiel.Bot):
+        """It draws and throws that card until the wall, where it is the simple bot."""
+
+        def restart(self):
+            simple.restart()
+
+        def step(self, state):
+            if state.current_phase().name in ("WALL", "KNOCK"):
+                return simple.step(state)
+            return state.legal_actions()[-1] if state.upcard() is not None else state.history()[-1]
+
+    class Novice:
+        def eval_step(self, state):
+            legal, hand = (
+                list(state["legal_actions"]),
+                gs.hand(np.flatnonzero(state["obs"][0]), "rlcard"),
+            )
+            if legal[0] < 6 or legal[0] >= 58:
+                return 3 if 4 in legal else legal[0], {}
+            return 6 + gs.card_numbers(hand & ~gs.hand(held), "rlcard")[0], {}
+
+    held = "7H 8H 9H JC QC KC AS AD 2C 3D"  # two draws from gin
+    start = gs.Position([held, ""], upcard="KS", dealer=0)
+    other = gs.Strategy("x", take=lambda view: False, knock=lambda view: False, compiled=False)
+    rules = gs.Rules.preset("openspiel", last_take=True)
+    for mine in (gs.from_openspiel(Waiting()), gs.from_rlcard(Novice())):
+        moves = history([mine, other], rules, rounds=1, start=start)[0]["moves"]
+        assert [move[:2] for move in moves[-2:]] == [[0, "take"], [0, "knock"]] and len(moves) == 62
+    with pytest.raises(gs.StrategyError, match="a wall of two cards: set wall=2"):
+        gs.simulate([gs.from_openspiel(simple), other], rules.replace(wall=4), rounds=1, seed=1)
 
 
 def test_what_openspiel_cannot_play_gets_one_line():
@@ -288,6 +330,7 @@ def test_a_java_player_is_called_as_in_the_challenge(classes):
         ("club.Card", "eaai", "club.Card has no getDiscard: name a GinRummyPlayer"),
         ("club.Diarist", "gin", "cannot be told that stock_end=reshuffle: use the rules eaai"),
         ("club.Diarist", "oklahoma", "cannot be told that knock_limit=upcard"),
+        ("club.Diarist", "hollywood", "cannot be told that scoring=hollywood"),
         ("club.Diarist$Thrower", "eaai", r'threw .*State.*: a "bad" \| day at Diarist.java:\d+'),
         ("club.Diarist$Forger", "eaai", "discarded 'AC, which is not from Card.getCard'"),
     ],

@@ -34,7 +34,7 @@ PLAIN = gs.Strategy("plain", take=take, discard=discard, knock=knock)
 def policy(views):
     """The same three functions, of arrays."""
     card = np.bitwise_count(np.maximum(discard(views) - 1, 0))
-    takes = gs.makes_meld(views.top, views.hand)
+    takes = gs.melding_cards(views.hand) & views.top != 0  # there may be no top card
     return np.choose(views.question, [52 + takes, card, 54 + knock(views)])
 
 

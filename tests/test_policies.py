@@ -2,13 +2,17 @@
 
 import functools
 import pickle
+import re
+import runpy
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from processes import figures
 from test_env import PLAIN, episodes, policy
+from test_referee import HOUSE
 
 import ginsim as gs
 from ginsim.guests import abreast
@@ -44,8 +48,9 @@ def assert_same_rows(one, other):
         (["learner", BATCHED], "gin"),
         ([BATCHED, OTHER, "random"], gs.Rules(table="dealer-out")),
         ([OTHER, BATCHED, BATCHED, "simple"], gs.Rules.preset("oklahoma", table="partners")),
+        ([BATCHED, "greedy:knock=0", OTHER], HOUSE.replace(wall=10)),
     ],
-    ids=["first", "second", "dealer-out", "partners"],
+    ids=["first", "second", "dealer-out", "partners", "house"],
 )
 def test_it_plays_as_the_ordinary_strategy(lineup, rules, size, tables, monkeypatch):
     monkeypatch.setattr(abreast, "TABLES", tables)
@@ -159,6 +164,15 @@ def test_pytorch_answers_in_tensors_and_is_known_by_its_weights():
     runs = [gs.simulate([seated(seed), "greedy"], rounds=9, seed=1) for seed in (1, 1, 2)]
     first, same, other = (run.cell.players[0] for run in runs)
     assert first == same and not first.doubt and first.fingerprint != other.fingerprint
+
+
+def test_the_ppo_example_trains_and_is_seated(monkeypatch, capsys):
+    pytest.importorskip("sb3_contrib")
+    script = Path(__file__).parent.parent / "docs/examples/train_ppo.py"
+    monkeypatch.setattr(sys, "argv", [script.name, "--steps", "300000", "--games", "200"])
+    runpy.run_path(str(script), run_name="__main__")
+    before, after = map(float, re.findall(r"games won +([\d.]+)%", capsys.readouterr().out))
+    assert before < 10 and after > 30
 
 
 @pytest.mark.parametrize("beside", ["greedy", OTHER, PLAIN.in_python()], ids=str)

@@ -1,6 +1,7 @@
 """Programs and agents hear all that is public and nothing else, and no process outlives a run."""
 
 import contextlib
+import dataclasses
 import functools
 import json
 import random
@@ -13,6 +14,7 @@ import psutil
 import pytest
 from processes import figures, finish, start, wait_until
 from test_policies import BATCHED
+from test_referee import HOUSE
 
 import ginsim as gs
 from ginsim.guests import hosting
@@ -26,6 +28,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="programs need P
 HERE = Path(__file__).parent
 PYTHON = [sys.executable, "-I", "-S"]
 EXAMPLE = gs.Strategy("bot", command=[*PYTHON, HERE.parent / "docs/examples/plain_bot.py"])
+AT_THE_WALL = gs.Rules.preset("standard", last_take=True, wall=10, deal="extra-card")
 SAME_RULE = gs.Strategy(
     "bot",
     take=lambda view: gs.count(gs.same_rank(view.top) & view.hand) >= 2,
@@ -74,6 +77,8 @@ class Listener:
             self.patience = self.rng.choice([0, 0, 0.9, 1])
         if message["type"] == "ask_take":
             melds = gs.makes_meld(gs.hand(message["top"]), gs.hand(message["hand"]))
+            if message["must_knock"]:
+                return {"take": self.rng.random() < 0.5}
             return {"take": melds or self.rng.random() < 0.1}
         if message["type"] == "ask_discard":
             if message["big_gin"] and self.rng.random() < 0.7:
@@ -97,17 +102,17 @@ def events_in(line, seat):
 
 def check_round(line, seat, heard, seen):
     begin = heard.pop(0)
-    hand, stock, pile = set(line["hands"][seat].split()), begin["stock"], 1
+    hand, stock, pile = set(line["hands"][seat].split()), begin["stock"], bool(line["upcard"])
     assert begin["type"] == "round_start" and set(begin["hand"]) == hand
-    assert [begin[name] for name in ("dealer", "order", "upcard")] == [
-        line[name] for name in ("dealer", "order", "upcard")
-    ]
+    assert all(begin[name] == line.get(name) for name in ("dealer", "order", "upcard", "cut"))
     moves = []
     while heard[0]["type"] not in ("showdown", "round_end"):
         event = heard.pop(0)
         seen.add(kind := event["type"])
         if kind.startswith("ask_"):
             assert set(event["hand"]) == hand
+            if event["must_knock"]:
+                seen.add("declined" if heard[0]["type"] == "round_end" else f"last {kind}")
         elif kind == "reshuffle":
             assert stock == 0 and event["stock"] == pile - 1
             stock, pile = event["stock"], 1
@@ -119,6 +124,14 @@ def check_round(line, seat, heard, seen):
     assert moves == list(events_in(line, seat))
     if line["knocker"] is not None:
         check_showdown(line, heard.pop(0), seen)
+
+
+def check_sheet(before, ending, sides, target):
+    after, won = ending["sheet_scores"], ending["winner"]
+    assert ending["scores"] == next((game for game in after if max(game) < target), after[-1])
+    gains = [ending["points"] * (won is not None and side == sides[won]) for side in sides]
+    entered = [[*map(int.__sub__, *pair)] for pair in zip(after, before, strict=True)]
+    assert gains in entered and all(each == gains or not any(each) for each in entered)
 
 
 def check_showdown(line, shown, seen):
@@ -153,6 +166,8 @@ def check_showdown(line, shown, seen):
         ("Agg", gs.Rules(table="dealer-out"), {"games": 2}, {"knock"}),
         ("AAgg", gs.Rules.preset("oklahoma", target=50), {"games": 2}, {"knock"}),
         ("gAgA", gs.Rules(table="partners"), {"rounds": 4}, {"knock"}),
+        ("AAg", HOUSE.replace(target=40), {"games": 3}, {"knock"}),
+        ("AA", AT_THE_WALL, {"rounds": 50}, {"declined", "last ask_discard"}),
     ],
 )
 def test_events_are_the_public_part_of_the_history(lineup, rules, size, wanted):
@@ -169,10 +184,13 @@ def test_events_are_the_public_part_of_the_history(lineup, rules, size, wanted):
                 begin = heard.pop(0)
                 assert (begin["type"], begin["seat"]) == ("game_start", seat)
                 assert begin["loose"] == ("rounds" in size) and gs.Rules(**begin["rules"])
-                scores = begin["scores"]
+                assert set(begin["rules"]) == {each.name for each in dataclasses.fields(rules)}
+                scores, sheet = begin["scores"], begin.get("sheet_scores")
             if line["type"] == "game":
-                ending = {name: line[name] for name in ("winner", "scores", "totals")}
-                assert heard.pop(0) == {"type": "game_end", **ending} and scores == line["scores"]
+                ending = {name: line[name] for name in line.keys() - {"type", "game", "box"}}
+                assert heard.pop(0) == {"type": "game_end", **ending}
+                assert (sheet or [scores]) == [each["scores"] for each in line.get("sheet", [line])]
+                assert begin["box"] == line.get("box") and line["winner"] in begin["sides"]
                 scores = None
                 continue
             if seat in line["order"]:
@@ -181,7 +199,10 @@ def test_events_are_the_public_part_of_the_history(lineup, rules, size, wanted):
             ending = heard.pop(0)
             assert (ending["outcome"], ending["winner"]) == (line["outcome"], line["winner"])
             assert ending["points"] == max(each or 0 for each in line["points"])
-            if "games" in size and len(lineup) < 4:
+            if sheet:
+                check_sheet(sheet, ending, begin["sides"], rules.target)
+                sheet = ending["sheet_scores"]
+            elif "games" in size and len(lineup) < 4:
                 scores = [was + (won or 0) for was, won in zip(scores, line["points"], strict=True)]
                 assert ending["scores"] == scores
             scores = ending["scores"]
@@ -191,6 +212,19 @@ def test_events_are_the_public_part_of_the_history(lineup, rules, size, wanted):
                 scores = None
         assert heard == []
     assert wanted <= seen
+
+
+def test_a_last_take_that_leaves_no_discard_is_big_gin_unasked():
+    def waits(message):
+        if message["type"] == "ask_discard":
+            assert message["allowed"]
+            return {"discard": message["drawn"], "knock": False}
+        return {"take": message.get("must_knock")}
+
+    rules = gs.Rules.preset("standard", hand_size=5, knock_limit=0, wall=10, last_take=True)
+    start = gs.Position(["2S 3S 4S 7H 7D", "AC 3D 9H JS KC"], dealer=0)
+    run = gs.simulate(gs.Strategy("a", agent=lambda: waits), rules, rounds=50, seed=1, start=start)
+    assert set(run.rounds["outcome"]) == {"dead", "big_gin"}
 
 
 def test_seeds_go_with_the_cards_and_are_otherwise_new():

@@ -29,7 +29,8 @@ public class EaaiSeat {
         "reportLayoff", 3, "reportFinalHand", 2);
     // What a player takes for granted, and has no way to be told otherwise.
     private static final String[] RULES = {
-        "players=2", "hand_size=10", "knock_limit=10", "stock_end=dead"};
+        "players=2", "hand_size=10", "knock_limit=10", "stock_end=dead", "deal=upcard",
+        "last_take=false", "scoring=single"};
 
     private final Constructor<?> constructor;
     private final Map<String, Method> methods = new HashMap<>();

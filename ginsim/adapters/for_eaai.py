@@ -40,7 +40,7 @@ def from_eaai(
     Returns
     -------
     Strategy
-        It plays under `eaai`, and under rules that differ from those only in the scoring.
+        It plays under `eaai`, and under rules that differ from those in bonuses or the target.
 
     Examples
     --------

@@ -31,26 +31,34 @@ class _Seat(Follower):
     def __init__(self, bot: Any, player: int) -> None:
         super().__init__("openspiel")
         self._bot, self._player = bot, player
+        self._last_discard: str | None = None
 
     def take(self, asked: Message) -> Message:
-        state = self._state(asked)
-        return {"take": self._step(state) in (_TAKE, _KNOCK)}  # the last take is a knock there
+        if not asked["must_knock"]:
+            return {"take": self._step(self._state(asked)) == _TAKE}
+        # At OpenSpiel's wall one action takes and knocks, and the bot expects to discard next.
+        allowed = asked["hand"] + [asked["top"]] * self.rules["rediscard"]
+        self._last_discard = self._discard(asked, allowed)[0]
+        return {"take": self._last_discard is not None}
 
     def discard(self, asked: Message) -> Message:
+        if asked["must_knock"]:
+            card, knocks = self._last_discard, True
+        else:
+            card, knocks = self._discard(asked, asked["allowed"])
+        return {"discard": None if knocks and asked["big_gin"] else card, "knock": knocks}
+
+    def _discard(self, asked: Message, allowed: list[str]) -> tuple[str | None, bool]:
         for _ in range(_TRIES):
             state = self._state(asked)
-            action = self._step(state) if not asked.get("must_knock") else None
-            if knocks := action in (_KNOCK, None):
-                if asked["big_gin"]:
-                    return {"discard": None, "knock": True}
-                if action is not None:
-                    state.apply_action(action)
+            if knocks := (action := self._step(state)) == _KNOCK:
+                state.apply_action(action)
                 action = self._step(state)
-            if self.name[action] in asked["allowed"]:
-                return {"discard": self.name[action], "knock": knocks}
+            if action not in self.name or self.name[action] in allowed:
+                return self.name.get(action), knocks
         raise Fault(
-            f"the bot keeps putting back the {asked['drawn']} that it took, as OpenSpiel allows: "
-            "set rediscard=true"
+            f"the bot keeps putting back the {self.name[action]} that it took, as OpenSpiel "
+            "allows: set rediscard=true"
         )
 
     def _step(self, state: Any) -> Any:
@@ -63,13 +71,20 @@ class _Seat(Follower):
         """With the bot restarted, and told each action that leads there."""
         if len(self.start["order"]) != 2:
             raise Fault("OpenSpiel's rounds are for two: set table=auto")
+        if self.rules["last_take"] and self.rules["wall"] != _WALL:
+            raise Fault("OpenSpiel's last take is at a wall of two cards: set wall=2")
         game = _game(
             knock_card=self.start["knock_limit"],
             **{name: self.rules[name] for name in ("hand_size", "gin_bonus", "undercut_bonus")},
         )
         hand, upcard = self.numbers(self.start["hand"]), self.number.get(self.start["upcard"])
+        moves = self.moves
+        if upcard is None and len(hand) > self.rules["hand_size"]:  # as if taken from the pile
+            moves = [Move(True, "take", upcard := hand.pop()), *moves]
+        elif upcard is None:
+            upcard, moves = moves[0].card, moves[1:]
         stock = self.start["stock"] - sum(move.verb == "draw" for move in self.moves)
-        state = self._replayed(game, hand, upcard, self.moves, asked) if stock >= _WALL else None
+        state = self._replayed(game, hand, upcard, moves, asked) if stock >= _WALL else None
         if state is None:  # the round has gone on where OpenSpiel's would have ended
             turn = [] if asked["type"] == "ask_take" else self.moves[-1:]
             top = turn[0].card if turn and turn[0].verb == "take" else self.pile[-1]
@@ -80,14 +95,13 @@ class _Seat(Follower):
     def _replayed(
         self, game: Any, hand: list[int], upcard: Any, moves: list[Move], asked: Message
     ) -> Any:
-        import pyspiel
-
         state = game.new_initial_state()
         self._bot.restart()
         for action in self._actions(state, hand, upcard, moves):
             self._bot.inform_action(state, state.current_player(), action)
             state.apply_action(action)
-            if state.is_terminal() or state.current_phase() == pyspiel.gin_rummy.Phase.WALL:
+            at_wall = state.current_phase().name == "WALL"
+            if state.is_terminal() or (at_wall and not asked["must_knock"]):
                 return None
         return state
 
@@ -158,7 +172,7 @@ def from_openspiel(bot: Any, name: str = "openspiel bot", player: int | None = N
     Returns
     -------
     Strategy
-        It plays under any rules with rounds of two.
+        Its rounds must be for two.
 
     Examples
     --------

@@ -25,7 +25,7 @@ class _Seat(Follower):
         self._agent = agent
 
     def take(self, asked: Message) -> Message:
-        decline = _DEAD if asked.get("must_knock") else _DRAW
+        decline = _DEAD if asked["must_knock"] else _DRAW
         return {"take": self._choice(asked, [decline, _TAKE]) == _TAKE}
 
     def discard(self, asked: Message) -> Message:
@@ -34,7 +34,7 @@ class _Seat(Follower):
         if gin:  # RLCard offers nothing else
             self._choice(asked, [_GIN])
             return {"discard": gin[0], "knock": True}
-        plain = [] if asked.get("must_knock") else self.numbers(asked["allowed"])
+        plain = [] if asked["must_knock"] else self.numbers(asked["allowed"])
         legal = [_DISCARD + c for c in plain] + [_KNOCK + c for c in self.numbers(knocking)]
         knocks, card = divmod(self._choice(asked, legal) - _DISCARD, 52)
         return {"discard": self.name[card], "knock": bool(knocks)}

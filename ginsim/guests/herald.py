@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ginsim.authoring.callbacks import Fault, GuestFault
 from ginsim.core.compiler.calls import call, record_at
 from ginsim.core.compiler.jit import batch
-from ginsim.engine.state import CELL, DISCARD, NOBODY, OVER, TAKE, Array, Record
+from ginsim.engine.state import CELL, DISCARD, LAST_OFFER, NOBODY, OVER, TAKE, Array, Record
 from ginsim.engine.steps import QUESTIONS, question
 from ginsim.engine.table import mover_of, table_at
 from ginsim.engine.view import View
@@ -111,7 +111,8 @@ class Herald:
 
     def _tell_moves(self, before: _Moment, now: _Moment) -> None:
         if QUESTIONS[before.phase] == TAKE:
-            if now.passes > before.passes or not now.drawn:
+            # To tell of a last take declined would show that its player could have knocked.
+            if now.passes > before.passes or not (now.drawn or before.phase == LAST_OFFER):
                 self._tell(self._playing, {"type": "pass", "seat": before.mover})
             took = now.drawn == now.top
             for player in self._playing if now.drawn else ():
@@ -121,8 +122,6 @@ class Herald:
         if now.turns > before.turns:
             knocked = bool(now.phase == OVER and self._table.knocker != NOBODY)
             move = {"type": "discard", "seat": before.mover, "card": card(now.top)}
-            if self._chosen not in (None, (now.top, knocked)):
-                heeded(before.mover, self._listeners[before.mover], _had_to_knock)
             self._chosen = None
             self._tell(self._playing, move | {"knock": knocked})
         if now.stock & ~before.stock:
@@ -131,15 +130,14 @@ class Herald:
     def close_round(self, games: Array) -> None:
         """Once the engine has booked it. `games` has the game's row, if that has ended."""
         assert self._ending
-        (ending, ends_deal), players = self._ending, len(self._cell.players)
-        last = None
+        (ending, ends_deal), last = self._ending, None
         if len(games):
-            scores, totals = (games[0][name][:players].tolist() for name in ("score", "total"))
-            ending["scores"], last = scores, messages.game_end(games[0]["winner"], scores, totals)
+            last = messages.game_end(self._cell, games[0])
+            ending |= messages.last_scores(last)
         elif self._cell.plays_games:
-            ending["scores"] = messages.scores_at(self._table)
+            ending |= messages.scores_at(self._table)
         elif ends_deal:
-            last = messages.game_end(NOBODY, ending["scores"], ending["scores"])
+            last = messages.loose_end(ending["scores"])
         self._tell(self._listeners, ending)
         if last:
             self._tell(self._listeners, last)
@@ -151,6 +149,8 @@ class Herald:
         if asked == TAKE:
             return heeded(player, listener, _ask_take, listener, view)
         big_gin = asked != DISCARD and not view.discard
+        if big_gin and not view.allowed:  # a last take, and no other way to knock
+            return 1
         if self._chosen is None:
             self._chosen = heeded(player, listener, _ask_discard, listener, view, big_gin)
         discard, knocks = self._chosen
@@ -189,7 +189,3 @@ def _ask_discard(listener: Listener, view: View, big_gin: bool) -> tuple[int, bo
             f"{view.knock_limit}: it may knock only with one of knock_discards"
         )
     return discard, knocks
-
-
-def _had_to_knock() -> None:
-    raise Fault("played on after the last take: it must knock")

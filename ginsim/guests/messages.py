@@ -6,10 +6,12 @@ from typing import Any
 
 from ginsim.core.cards import neighbours, same_rank
 from ginsim.core.melds import arrangement
+from ginsim.engine.scoring import side_of
 from ginsim.engine.state import NOBODY, OUTCOMES, Record
 from ginsim.engine.view import View
 from ginsim.inputs.notation import card_list, hand_text, split_melds
 from ginsim.results.cell import Cell
+from ginsim.storage.history import game_line
 
 Message = dict[str, Any]
 
@@ -26,8 +28,12 @@ def seat_or_none(player: int) -> int | None:
     return None if player == NOBODY else int(player)
 
 
-def scores_at(table: Record) -> list[int]:
-    return table.seats["score"][: table.rules.players].tolist()
+def scores_at(table: Record) -> Message:
+    players = table.rules.players
+    scores = {"scores": table.seats["score"][:players].tolist()}
+    if table.rules.hollywood:
+        scores["sheet_scores"] = table.sheet.scores[:players].T.tolist()
+    return scores
 
 
 def order_at(table: Record) -> list[int]:
@@ -50,9 +56,11 @@ def game_start(cell: Cell, rules: Message, table: Record, player: int) -> Messag
         "type": "game_start",
         "seat": player,
         "players": len(cell.players),
+        "sides": [int(side_of(table, each)) for each in range(len(cell.players))],
+        "box": int(table.box) if cell.rules.seating == "captain" else None,
         "loose": not cell.plays_games,
         "rules": rules,
-        "scores": scores_at(table),
+        **scores_at(table),
         "seed": _seed(table, player),
     }
 
@@ -67,10 +75,11 @@ def round_start(table: Record, player: int) -> Message:
         "order": order_at(table),
         "hand": cards(view.hand),
         "upcard": card(view.top),
+        "cut": card(view.cut),
         "knock_limit": int(view.knock_limit),
         "multiplier": int(view.multiplier),
         "stock": int(view.stock),
-        "scores": scores_at(table),
+        **scores_at(table),
         "seed": _seed(table, player, table.deal, table.which),
     }
 
@@ -81,6 +90,7 @@ def ask_take(view: View) -> Message:
         "hand": cards(view.hand),
         "top": card(view.top),
         "first_offer": bool(view.first_offer),
+        "must_knock": bool(view.must_knock),
     }
 
 
@@ -93,6 +103,7 @@ def ask_discard(view: View, big_gin: bool) -> Message:
         "best_discards": cards(view.best_discards),
         "knock_discards": cards(view.knock_discards),
         "big_gin": big_gin,
+        "must_knock": bool(view.must_knock),
     }
 
 
@@ -139,9 +150,23 @@ def round_end(table: Record) -> Message:
         "outcome": OUTCOMES[table.outcome],
         "winner": seat_or_none(table.winner),
         "points": int(table.points),
-        "scores": scores_at(table),
+        **scores_at(table),
     }
 
 
-def game_end(winner: int, scores: list[int], totals: list[int]) -> Message:
-    return {"type": "game_end", "winner": seat_or_none(winner), "scores": scores, "totals": totals}
+def game_end(cell: Cell, row: Record) -> Message:
+    line = game_line(row, cell.rules)
+    kept = ("winner", "scores", "totals", "sheet")
+    return {"type": "game_end"} | {name: line[name] for name in kept if name in line}
+
+
+def loose_end(scores: list[int]) -> Message:
+    return {"type": "game_end", "winner": None, "scores": scores, "totals": scores}
+
+
+def last_scores(ended: Message) -> Message:
+    """What `scores_at` would give, from `game_end`: by then the table has begun another game."""
+    if not (sheet := ended.get("sheet")):
+        return {"scores": ended["scores"]}
+    latest = next((game for game in sheet if game["winner"] is None), sheet[-1])
+    return {"scores": latest["scores"], "sheet_scores": [game["scores"] for game in sheet]}
