@@ -183,6 +183,13 @@ def test_it_learns_during_a_game_to_wait_for_a_player_who_knocks_at_once():
     assert (early["outcome"] == "knock").mean() < (blind["outcome"] == "knock").mean() - 0.05
 
 
+@pytest.mark.thorough
+def test_advice_can_stand_on_master():
+    asked = {"hand": "AS 2S 3S 7H 7D 7C 9D TD KH 4C", "top": "JD", "samples": 1000, "seed": 1}
+    advice = gs.advise(**asked, judge="master")
+    assert advice.best == "take JD" and advice.moves != gs.advise(**asked).moves
+
+
 def test_other_weights_are_refused():
     with pytest.raises(gs.StrategyError, match="weights must be from"):
         gs.simulate(gs.strategy("master", weights=np.zeros(5, np.int16)), rounds=1)

@@ -28,6 +28,7 @@ def advise(
     rules: common.RulesName = "gin",
     settings: common.Settings = None,
     samples: Annotated[str, Option(metavar="N", help="Deals of the hidden cards.")] = "10,000",
+    judge: common.Judge = "expert",
     seed: common.Seed = None,
     threads: common.Threads = None,
     as_json: common.Json = False,
@@ -47,6 +48,7 @@ def advise(
         knock_limit=knock_limit,
         scores=scores,
         samples=samples,
+        judge=judge,
         seed=seed,
         threads=threads,
     )

@@ -27,9 +27,7 @@ def review(
     samples: Annotated[
         str, Option(metavar="N", help="Deals of the hidden cards, for each cost.")
     ] = "4,000",
-    judge: Annotated[
-        str, Option(metavar="NAME", help="Who plays each move out: expert or master.")
-    ] = "expert",
+    judge: common.Judge = "expert",
     seed: common.Seed = None,
     threads: common.Threads = None,
     html: Annotated[

@@ -121,6 +121,7 @@ def advise(
     seed: int | None = None,
     threads: int | None = None,
     cut: Cards = "",
+    judge: str = "expert",
 ) -> Advice:
     """Ranks the legal moves by the points that they lead to in this round, by Monte Carlo search.
 
@@ -145,6 +146,8 @@ def advise(
         This round's, in place of what the rules, the upcard or the card cut give.
     scores : list of int, optional
         The game's, yours first.
+    judge : str
+        Who plays each move out: "expert", or the stronger "master".
     samples : int or str
         Deals of the hidden cards.
     seed, threads : int, optional
@@ -183,7 +186,7 @@ def advise(
             hand = _position(notation.hand(hand), stack, known, taken, upcard, discards, ruled)
             hand = replace(hand, cut=cut)
         hand = _view_of(hand, ruled, scores, seed)
-    return rank(hand, options_of(hand), count, seed, threads)
+    return rank(hand, options_of(hand), count, seed, threads, judge)
 
 
 def _with_limit(rules: Rules, knock_limit: int | str | None, cut: Cards) -> Rules:
