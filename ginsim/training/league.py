@@ -15,9 +15,9 @@ from ginsim.training.school import Course, teach
 SELF = "self"
 # Lessons a step against each opponent, under each of the two main presets.
 LEAGUE = {
-    "expert": (7000, 7000),
-    SELF: (4000, 4000),
-    "simple": (3600, 700),
+    "expert": (8000, 9500),
+    SELF: (2500, 3000),
+    "simple": (3200, 500),
     "greedy": (500, 700),
     "greedy:knock=0": (400, 300),
     "trapper": (400, 300),

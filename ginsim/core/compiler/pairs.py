@@ -1,6 +1,6 @@
 """Two int16 in an int32, and their products with weights, for compiled code only.
 
-One instruction multiplies sixteen int16 and adds them in pairs. Whole numbers give the same sums
+One instruction multiplies a vector of int16 and adds them in pairs. Whole numbers give the same sums
 on every CPU.
 """
 
@@ -9,13 +9,18 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from ginsim.core.compiler.jit import internal
 from ginsim.core.compiler.lanes import Lanes, pointer_to, spread_over
 
 I16, I32 = ir.IntType(16), ir.IntType(32)
-_AT_ONCE = 8  # pairs
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]
+# How many pairs are multiplied at once, and by which instruction.
+_AT_ONCE, _INSTRUCTION = 8, "llvm.x86.avx2.pmadd.wd" * ("+avx2" in _FEATURES)
+if "+avx512bw" in _FEATURES:
+    _AT_ONCE, _INSTRUCTION = 16, "llvm.x86.avx512.pmaddw.d.512"
 
 
 @internal
@@ -27,10 +32,10 @@ def _picked(builder: Any, left: Any, right: Any, places: range) -> Any:
     return builder.shuffle_vector(left, right, ir.VectorType(I32, len(places))(list(places)))
 
 
-def _multiply_and_add(context: Any, builder: Any, left: Any, right: Any) -> Any:
-    if "+avx2" in context.codegen().magic_tuple()[2]:
+def _multiply_and_add(builder: Any, left: Any, right: Any) -> Any:
+    if _INSTRUCTION:
         kind = ir.FunctionType(ir.VectorType(I32, _AT_ONCE), [left.type, right.type])
-        instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pmadd.wd")
+        instruction = cgutils.get_or_insert_function(builder.module, kind, _INSTRUCTION)
         return builder.call(instruction, [left, right])
     wide = ir.VectorType(I32, 2 * _AT_ONCE)
     each = builder.mul(builder.sext(left, wide), builder.sext(right, wide))
@@ -47,9 +52,7 @@ def weighted(typing: Any, inputs: Any, weights: Any, offset: Any, width: Any) ->
         both = builder.bitcast(both, context.get_value_type(halves))
         first = pointer_to(context, builder, weights, args[1], args[2], halves)
         parts = [
-            _multiply_and_add(
-                context, builder, both, builder.load(builder.gep(first, [k]), align=2)
-            )
+            _multiply_and_add(builder, both, builder.load(builder.gep(first, [k]), align=2))
             for k in map(I32, range(sums.width // _AT_ONCE))
         ]
         while len(parts) > 1:

@@ -9,9 +9,9 @@ from ginsim.engine.state import DISCARD, Array
 from ginsim.engine.steps import question
 from ginsim.engine.view import View
 from ginsim.engine.view_type import VIEW, table_of
-from ginsim.strategies.judgement.moves import plausible_discards
 from ginsim.strategies.lookahead.rollouts import Judge
 from ginsim.strategies.mastery import moves
+from ginsim.strategies.mastery.candidates import discards_to_weigh
 from ginsim.strategies.mastery.features import blank_slate
 
 
@@ -28,7 +28,7 @@ def master_as_judge(weights: Array) -> Judge:
 @allocating
 def discard_options(view: View, judge: Judge) -> tuple[Array, Array]:
     """The plausible discards, and the networks' values of them."""
-    cards, slate, worths = plausible_discards(view), blank_slate(), moves.blank_worths()
+    cards, slate, worths = discards_to_weigh(view), blank_slate(), moves.blank_worths()
     options, priors = np.empty(count(cards), np.int64), np.empty(count(cards))
     moves.weigh(view, DISCARD, cards, judge.weights, moves.blank_row(), slate, worths)
     for column in range(len(options)):

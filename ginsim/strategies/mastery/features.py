@@ -35,6 +35,7 @@ from ginsim.sense.hand import in_melds, melding_cards
 from ginsim.strategies.judgement import layout as expert
 from ginsim.strategies.judgement.features import read_table, up_to
 from ginsim.strategies.mastery import layout
+from ginsim.strategies.mastery.candidates import spare_in_runs, spare_in_sets
 from ginsim.strategies.mastery.guesses import SURE, Clues, guess
 from ginsim.strategies.mastery.layout import MOVE, MOVE_LINES, OWN, TABLE, UNSEEN
 
@@ -71,6 +72,9 @@ def describe_table(view: View, row: Array) -> None:
     row[TABLE.known_melds] = pair(16 * count(in_melds(known)), 16 * count(known & up_to(4)))
     row[TABLE.parity] = pair(32 * (view.stock - view.wall & 1), 32 * view.first_offer)
     row[TABLE.pace] = pair(value(unseen) // 2, 16 * min(view.stock - max(view.wall, 0), 5))
+    row[TABLE.takes] = pair(32 * _took(view, 0), 16 * (_took(view, 1) + _took(view, 2)))
+    thrown = view.discarded_by(0)
+    row[TABLE.lows] = pair(32 * count(thrown & up_to(3)), 16 * count(thrown & up_to(7)))
     for line, one, other in (
         (TABLE.early_knocks, layout.LOW_KNOCKS, layout.EARLY_KNOCKS),
         (TABLE.late_knocks, layout.LATE_KNOCKS, layout.WAITS),
@@ -79,6 +83,14 @@ def describe_table(view: View, row: Array) -> None:
         row[line] = remembers * pair(
             _eased(notebook.game_memory[one]), _eased(notebook.game_memory[other])
         )
+
+
+@internal
+def _took(view: View, turns_ago: int) -> int:
+    """Whether the previous player took from the pile."""
+    table = table_of(view)
+    turn = table.turns - 1 - turns_ago * table.seated
+    return int(turn >= 0 and view.taken_on(turn) != 0)
 
 
 _EASED = np.array([round(40 * times**0.5) for times in range(13)])
@@ -131,9 +143,7 @@ def _describe_outs(
     high = load(slate, place_on_slate(HIGH_HALF, column), LANES)
     values = load(slate, place_on_slate(VALUE, column), LANES)
     # A set of four, or a run of more than three, can spare a card for another meld.
-    inner = above(runs) & below(runs)
-    for_sets = loose | sets | (runs ^ inner) & neighbours(inner & neighbours(inner))
-    for_runs = loose | runs | sets & ~same_rank(fourths(sets))
+    for_sets, for_runs = loose | sets | spare_in_runs(runs), loose | runs | spare_in_sets(sets)
     up, down = above(for_runs), below(for_runs)
     run_outs = (up & down | above(up & for_runs) | below(down & for_runs)) & clues.unseen
     both, one = for_sets & for_sets >> 26, for_sets | for_sets >> 26
@@ -178,7 +188,7 @@ def _describe_outs(
 
 
 @internal
-def _describe_kept(card: int, loose: int, clues: Clues, slate: Array, at: int) -> None:
+def _describe_kept(card: int, loose: int, melded: int, clues: Clues, slate: Array, at: int) -> None:
     """The loose cards that a discard leaves. Junk is those with no out."""
     unseen, limit = clues.unseen, clues.limit
     deadwood, top, melding = value(loose), highest_value(loose), melding_cards(loose) & unseen
@@ -204,6 +214,11 @@ def _describe_kept(card: int, loose: int, clues: Clues, slate: Array, at: int) -
             MOVE.lightening,
             top * count(lighter) - value(lighter),
             8 * count(unseen & up_to(limit - base)),
+        ),
+        (
+            MOVE.partners,
+            16 * count(neighbours(card) & loose) + 8 * count(neighbours(neighbours(card)) & loose),
+            16 * count((same_rank(card) | neighbours(card)) & melded),
         ),
         # A discard is bait for the outs of its rank and beside it.
         (
@@ -255,7 +270,7 @@ def describe_discards(hand: int, cards: int, clues: Clues, weights: Record, slat
                 slate[place_on_slate(LOW_HALF, column)] = card & _HALF
                 slate[place_on_slate(HIGH_HALF, column)] = card >> 26
                 slate[place_on_slate(VALUE, column)] = highest_value(card)
-                _describe_kept(card, loose ^ card, clues, slate, column)
+                _describe_kept(card, loose ^ card, sets | runs, clues, slate, column)
                 group, column = group | card, column + 1
         _describe_dangers(group, loose, clues, weights, slate, begin)
         exposed = _describe_outs(sets, runs, loose, clues, weights, slate, begin)

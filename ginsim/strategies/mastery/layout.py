@@ -14,14 +14,14 @@ FORMAT = 1
 # The table begins with what `expert` reads of it.
 TABLE, MOVE_AT = block(
     HAND_AT // 2,
-    "needs shown known_melds parity pace early_knocks late_knocks gins_and_rounds",
+    "needs shown known_melds parity pace takes lows early_knocks late_knocks gins_and_rounds",
 )
 # Most pairs about outs hold two chances: of being in the stock, and of being thrown soon.
 MOVE, MOVE_LINES = block(
     0,
     """outs savings knocking ginning closeness near_gin low
     deadwood limit loose highest junk base potential lightening openings
-    danger kept_danger kept_layoffs card least""",
+    danger kept_danger kept_layoffs card partners least""",
 )
 OTHER_AT = MOVE_AT + MOVE_LINES
 LINES = OTHER_AT + MOVE_LINES

@@ -15,13 +15,13 @@ from ginsim.core.compiler.lanes import load, room_on_stack, store, total
 from ginsim.core.compiler.pairs import in_pairs, weighted
 from ginsim.engine.state import DISCARD, KNOCK, TAKE, Array, Record
 from ginsim.engine.view import View
-from ginsim.strategies.judgement.moves import (
-    CERTAIN,
-    discard_after_taking,
-    obvious_take,
-    plausible_discards,
-)
+from ginsim.strategies.judgement.moves import CERTAIN
 from ginsim.strategies.mastery import layout
+from ginsim.strategies.mastery.candidates import (
+    discard_after_taking,
+    discards_to_weigh,
+    obvious_take,
+)
 from ginsim.strategies.mastery.features import (
     BIT,
     COLUMNS,
@@ -127,8 +127,8 @@ def obvious_worth(view: View, asked: int) -> float:
 def at_issue(view: View, asked: int) -> int:
     """The `cards` to `weigh`."""
     if asked == DISCARD:
-        return plausible_discards(view)
-    return view.discard if asked == KNOCK else discard_after_taking(view)[1] | view.top
+        return discards_to_weigh(view)
+    return view.discard if asked == KNOCK else discard_after_taking(view) | view.top
 
 
 @internal
@@ -155,7 +155,7 @@ def judge_knock(view: View, weights: int) -> float:
 
 @kernel
 def choose_discard(view: View, weights: int) -> int:
-    cards, slate = plausible_discards(view), blank_slate()
+    cards, slate = discards_to_weigh(view), blank_slate()
     if count(cards) == 1:
         return cards
     return card_in(slate, weigh(view, DISCARD, cards, weights, blank_row(), slate, blank_worths()))
