@@ -1,7 +1,7 @@
 """Two int16 in an int32, and their products with weights, for compiled code only.
 
-One instruction multiplies a vector of int16 and adds them in pairs. Whole numbers give the same sums
-on every CPU.
+One instruction multiplies a vector of int16 and adds them in pairs. Whole numbers give the same
+sums on every CPU.
 """
 
 from typing import Any
