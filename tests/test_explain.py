@@ -194,6 +194,12 @@ def test_plots(why):
     assert ax.patches[-1].get_width() == why.total.mean
 
 
+def test_a_decision_that_all_lines_share_is_left_out_of_the_legend():
+    why = gs.explain("trapper", "greedy", rounds=200, by=["turn", "is_dealer"], seed=1)
+    legend = gs.plots.disagreements(why, ax=Figure().add_subplot()).get_legend()
+    assert legend.get_title().get_text() == "is dealer"
+
+
 def test_the_command(tmp_path, monkeypatch, capsys):
     line = f"ginsim explain {EARLY} {LATE} --rounds 500 --seed 1 --by knock_limit --json"
     monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)

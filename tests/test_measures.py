@@ -265,3 +265,14 @@ def test_the_manual_names_every_field():
     page = (Path(__file__).parents[1] / "docs/measures.md").read_text("utf-8")
     fields = [name for name in MEMBERS if not name[-1].isdigit()]
     assert [name for name in fields if f"`{name}" not in page] == []
+
+
+def test_plots_lead_with_measures_and_leave_off_rare_groups():
+    run = gs.simulate(PAIR, rounds=20_000, seed=1, measures=ALL, by="took")
+    axes = gs.plots.overview(run).axes
+    assert [ax.get_title("left") for ax in axes[:2]] == ["Close by took", "Pace by took"]
+    sizes = run.rounds["took"].value_counts()
+    assert sorted(sizes.index[sizes >= 30]) == list(axes[1].lines[-1].get_xdata())
+    assert sizes.min() < 30
+    with pytest.raises(gs.InputError, match="'pace' is a float"):
+        gs.plots.distribution(run, "pace")

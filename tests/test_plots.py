@@ -279,3 +279,9 @@ def test_a_wrong_call_says_what_to_do_and_leaves_no_empty_figure(run, grid, call
     with pytest.raises(gs.InputError, match=words):
         call(run, grid)
     assert not pyplot.get_fignums()
+
+
+def test_the_overview_of_a_sweep_within_a_key_has_its_differences():
+    vary = {"knock_limit": [5, 10], "0.knock": [3, 10]}
+    page = pages.page_of(gs.sweep(TWO, vary=vary, within="knock_limit", rounds=50, seed=1))
+    assert [plot.keywords.get("diff", False) for plot in page.main] == [False, False, True, True]

@@ -9,6 +9,7 @@ from ginsim.plots.look import COLOURS, drawing, label
 from ginsim.results.statistics import Estimate
 from ginsim.tools.explain import Explanation, Worth
 
+_Lines = dict[tuple[object, ...], list[tuple[object, Estimate]]]
 _MOST_ROWS = _MOST_LINES = 8
 _FEWEST_FOR_A_GAIN = 30  # disagreements. With fewer, its interval would flatten all the others
 _WORDS = {
@@ -57,8 +58,11 @@ def disagreements(
     as_lines = 0 < len(lines) <= _MOST_LINES and not has_cards
     with drawing(ax) as ax:
         if as_lines:
-            named = [(name, marks.frame_of(points)) for name, points in lines.items()]
-            marks.lines(ax, named, legend_title=", ".join(["decision", *names[1:]]))
+            # Without a decision that they all share, lines named by numbers get ordered colours.
+            skipped = int(len(names) > 1 and len({key[0] for key in lines}) == 1)
+            named = [(marks.as_text(key[skipped:]), marks.frame_of(lines[key])) for key in lines]
+            marks.lines(ax, named, legend_title=", ".join(["decision", *names[1:]][skipped:]))
+            note = f"Decision: {next(iter(lines))[0]}; " * skipped + note
             note += f"; groups of {_FEWEST_FOR_A_GAIN} or more" * (of == "gain")
             label(ax, title, note, words.capital(names[0]), unit)
         elif split:
@@ -77,12 +81,10 @@ def disagreements(
     return ax
 
 
-def _lines(why: Explanation, of: str) -> dict[str, list[tuple[object, Estimate]]]:
+def _lines(why: Explanation, of: str) -> _Lines:
     """Along the first situation, a line for each decision and value of the others."""
-    lines: dict[str, list[tuple[object, Estimate]]] = {}
+    lines: _Lines = {}
     for (decision, along, *others), worth in why.groups.items():
         if of != "gain" or worth.gain.n >= _FEWEST_FOR_A_GAIN:
-            lines.setdefault(marks.as_text((decision, *others)), []).append(
-                (along, getattr(worth, of))
-            )
+            lines.setdefault((decision, *others), []).append((along, getattr(worth, of)))
     return lines

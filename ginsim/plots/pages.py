@@ -100,6 +100,11 @@ def _run_page(run: Run) -> Page:
             plots[:0] = [partial(runs.by_group, run, metric, by) for metric in split]
             plots.insert(0, partial(runs.outcomes, run, by))
             count = 4
+    if by:  # the user's own figures lead
+        names = [each.name for each in run.cell.measures if each.name not in by]
+        measured = [partial(runs.by_group, run, name, by) for name in names]
+        plots = [*measured[:2], *plots, *measured[2:]]
+        count += 2 * bool(measured)
     title = f"{' vs '.join(run.strategies)} under {run.rules}"
     return Page(title, f"{finding} Seed {run.seed}.", plots[:count], plots[count:])
 
@@ -140,6 +145,8 @@ def _sweep_page(frame: Any) -> Page:
         plot = other
     main: list[Callable[..., Any]] = [partial(plot, frame, metric) for metric in metrics]
     more: list[Callable[..., Any]] = [partial(plot, frame, each, diff=True) for each in metrics[:2]]
+    if frame.attrs.get("within"):  # its differences are what such a sweep is for
+        main, more = main[:2] + more, main[2:]
     if plot is not other and len(keys) > 1:
         more += [partial(other, frame, metric) for metric in metrics[:2]]
     sweep = getattr(frame, "result", None)

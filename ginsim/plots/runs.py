@@ -26,7 +26,8 @@ def _split(
     groups, left_off = run.estimates_by(names), ""
     solid = {key: group for key, group in groups.items() if group["turns"].n >= _ENOUGH}
     # The vast intervals of a long tail of tiny groups would flatten the rest.
-    if len(groups) > len(solid) > 15:
+    rare = sum(group["share"].mean for key, group in groups.items() if key not in solid) < 0.01
+    if len(groups) > len(solid) > (1 if rare else 15):
         groups, left_off = solid, f"; groups under {_ENOUGH} rounds are not shown"
     shown = [tuple(map(partial(words.value, [run.cell]), names, key)) for key in groups]
     keys = [key[0] if len(names) == 1 else key for key in shown]
@@ -218,6 +219,11 @@ def distribution(run: Run, column: str, *, ax: Axes | None = None) -> Axes:
     names = run.columns_meant(column)
     if len(names) != 1:
         raise InputError(f"a distribution is of one column, not {quoted(column)}")
+    if (extra := run.cell.extras.get(names[0])) and extra.kind == "float":
+        raise InputError(
+            f"the measure {quoted(names[0])} is a float, with too many values to count each: "
+            "have it return a whole number, or use its column's own hist() in run.rounds"
+        )
     return _histogram(run, names[0], f"Rounds by {words.spaced(names, [run.cell])}", ax)
 
 
