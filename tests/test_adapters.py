@@ -110,6 +110,9 @@ def test_openspiels_own_bots_play_either_seat(player):
     real, written = (history(each, "openspiel", rounds=3) for each in (simple, "openspiel"))
     assert [line["moves"] for line in real] == [line["moves"] for line in written]
 
+    careful = pyspiel.make_stateful_random_bot(pyspiel.load_game("gin_rummy"), player, 1)
+    assert len(history([gs.from_openspiel(careful), "greedy"], "eaai", rounds=2)) == 2
+
     # Past OpenSpiel's wall, and with no putting back of the card taken.
     rules = gs.Rules(rediscard=False, knock_limit=0, max_turns=24 if player else 80)
     aimless = gs.from_openspiel(pyspiel.make_uniform_random_bot(player, 1))

@@ -151,7 +151,9 @@ def _player_of(bot: Any) -> int:
         if not bot.provides_policy():
             return 0
         state = _game().new_initial_state()
-        for card in range(21):
+        bot.restart()
+        for card in range(21):  # a deal, after which player 0 moves
+            bot.inform_action(state, state.current_player(), card)
             state.apply_action(card)
         return int(not bot.get_policy(state))
     return 1
