@@ -68,25 +68,16 @@ def seat_players(table: Record) -> None:
 
 
 @internal
-def turn_up(table: Record, upcard: int, cut: int) -> None:
-    """Sets what the card cut decides, or without one the first upcard. Either may be 0."""
-    rules, card = table.rules, cut or upcard
+def set_terms(table: Record, card: int) -> None:
+    """Sets what the first upcard decides, or else the card cut. With neither, `card` is 0."""
+    rules = table.rules
     limit = rules.knock_limit
     if limit < 0:
         limit = highest_value(card)
         if limit == 1 and rules.ace_gin_only:
             limit = 0
-    table.upcard, table.cut = upcard, cut
     table.knock_limit = limit
     table.multiplier = 1 + (rules.spade_double & (card & SPADES != 0))
-
-
-@internal
-def _cut(table: Record, key: int, given: int) -> int:
-    """From a second deck, with a stream of its own, so that the deal is as under any limit."""
-    if rarely(table.rules.knock_limit == FROM_CUT):
-        return given or random_card(branch(key, MAX_PLAYERS), DECK)
-    return 0
 
 
 @internal
@@ -103,22 +94,30 @@ def _first_phase(table: Record) -> int:
 
 
 @internal
-def _open(table: Record, upcard: int, cut: int) -> None:
-    turn_up(table, upcard, cut)
-    table.pile = table.top = upcard
-    table.turns = table.passes = table.drawn = table.discard = table.must_knock = 0
+def _open(table: Record, upcard: int) -> None:
+    set_terms(table, upcard)
+    table.upcard = table.pile = table.top = upcard
+    table.turns = table.passes = table.drawn = table.discard = 0
     table.mover = table.first
     table.phase = _first_phase(table)
-    if rarely(table.rules.extra_card != 0):
-        _deal_extra_card(table)
 
 
 @outlined
+def _open_unusually(table: Record, key: int, cut: int, fresh: bool) -> None:
+    """What only some rules add to a deal that is `fresh`, or to a position. `cut` may be 0."""
+    table.must_knock = 0
+    if fresh and table.rules.extra_card:
+        _deal_extra_card(table)
+    if table.rules.knock_limit == FROM_CUT:  # by its own stream, which leaves the deal as it was
+        table.cut = cut or random_card(branch(key, MAX_PLAYERS), DECK)
+    set_terms(table, table.cut or table.upcard)
+
+
+@internal
 def _deal_extra_card(table: Record) -> None:
     """The first player gets the card that would have been turned up, and holds it as if drawn."""
     card, seat = table.upcard, seat_at(table, table.first)
-    turn_up(table, 0, table.cut)
-    table.pile = table.top = 0
+    table.upcard = table.pile = table.top = 0
     give_hand(seat, seat.hand | card, seat.stream)
     hold(table, seat, card, 0)
     table.phase = weigh_apart(table, seat)
@@ -146,7 +145,9 @@ def deal(table: Record, key: int, upcards: int) -> None:
     else:
         stock, stream = _deal_hands(table, key, DECK ^ upcard, players, size)
     table.stock, table.stream = stock, stream
-    _open(table, upcard, _cut(table, key, 0))
+    _open(table, upcard)
+    if rarely(table.rules.unusual_deal != 0):
+        _open_unusually(table, key, 0, True)
 
 
 @outlined
@@ -167,20 +168,20 @@ def _fill_hands(table: Record, key: int, start: Record, stock: int, stream: int)
 @outlined
 def deal_position(table: Record, key: int, start: Record) -> None:
     """Sets up the position, and deals at random the cards that it leaves open."""
-    cut = _cut(table, key, start.cut)
     if not start.top:  # an ordinary deal, in which `upcard` has the cards that may be turned up
         if start.mover == NOBODY:  # then the deal goes round with the trials, as usual
             table.dealer = to_the_left(table, table.trial % table.rules.players, table.shift)
             seat_players(table)
         upcard = random_card(key, start.upcard)
         _fill_hands(table, key, start, DECK ^ upcard, advance(key))
-        _open(table, upcard, cut)
+        _open(table, upcard)
+        _open_unusually(table, key, start.cut, True)
         return
     _fill_hands(table, key, start, DECK ^ start.pile, key)
-    turn_up(table, start.upcard, cut)
-    table.pile, table.top = start.pile, start.top
+    table.upcard, table.pile, table.top = start.upcard, start.pile, start.top
+    _open_unusually(table, key, start.cut, False)
     table.turns = start.turns
-    table.passes = table.drawn = table.discard = table.must_knock = 0
+    table.passes = table.drawn = table.discard = 0
     table.mover = to_the_left(table, start.mover, table.shift)
     seat = seat_at(table, table.mover)
     table.phase = _first_phase(table)

@@ -8,20 +8,20 @@ import numpy as np
 
 from ginsim.core.compiler.bits import rarely
 from ginsim.core.compiler.calls import call
-from ginsim.core.compiler.jit import batch, internal
+from ginsim.core.compiler.jit import batch, internal, outlined
 from ginsim.engine import steps
 from ginsim.engine.observing import let_observe
 from ginsim.engine.rows import finish_round, start_round
 from ginsim.engine.state import (
     ALL_MELDED,
     ALL_PASSED,
+    AT_WALL,
     DISCARD,
     DISCARDING,
     DRAWING,
     DRAWN,
     KNOCK,
     KNOCKING,
-    LAST_OFFER,
     OFFERED,
     OVER,
     TAKE,
@@ -44,20 +44,34 @@ def play_on(table: Record, cell: Record, take: int, discard: int, knock: int) ->
 
     The last three are 0, or the constant addresses of entries that answer for every player.
     """
+    if not rarely(table.must_knock != 0):
+        _play_turns(table, cell, take, discard, knock)
+    if rarely(table.phase != OVER):
+        _play_at_wall(table, cell)
+
+
+@outlined
+def _play_at_wall(table: Record, cell: Record) -> None:
+    """Question by question, since the last take would slow every turn if it were in their loop."""
+    if table.phase == AT_WALL:
+        table.phase = steps.meet_wall(table)
+    while steps.is_asking(table):
+        answer = _ask(table, mover_of(table), cell, table.phase, steps.question(table), 0)
+        steps.apply(table, answer)
+
+
+@internal
+def _play_turns(table: Record, cell: Record, take: int, discard: int, knock: int) -> None:
     phase = table.phase
     while phase < ALL_PASSED:
         seat = mover_of(table)
         if phase <= DRAWING:
             takes = _ask(table, seat, cell, phase, TAKE, take)
-            if rarely(phase != DRAWING):
-                if phase == LAST_OFFER:
-                    phase = steps.answer_last_offer(table, seat, takes)
+            if rarely(phase == OFFERED and not takes):
+                phase = steps.pass_offer(table, seat)
+                if phase == OFFERED:
                     continue
-                if not takes:
-                    phase = steps.pass_offer(table, seat)
-                    if phase == OFFERED:
-                        continue
-                    seat = mover_of(table)
+                seat = mover_of(table)
             phase = steps.draw(table, seat, takes)
             if phase == DRAWN:
                 phase = steps.weigh_discards(table, seat)

@@ -4,7 +4,7 @@ from ginsim.core.compiler.bits import rarely
 from ginsim.core.compiler.jit import internal, kernel, outlined
 from ginsim.core.rng import branch
 from ginsim.engine.deal import deal, deal_position, seat_players, to_the_left
-from ginsim.engine.scoring import begin_sheet, enter_win, forget_boxes, note_boxes
+from ginsim.engine.scoring import begin_sheet, collect_boxes, enter_win, note_boxes
 from ginsim.engine.state import (
     ALTERNATE,
     CAPTAIN,
@@ -30,18 +30,18 @@ def begin_game(table: Record, cell: Record, number: int) -> None:
     trial = number >> cell.mirrored
     table.number, table.trial, table.shift = number, trial, number & cell.mirrored
     table.plays_games, table.game_key = cell.plays_games, branch(cell.key, trial)
-    chair = cell.start.dealer if cell.start.given else trial % table.rules.players
+    players = table.rules.players
+    chair = trial & 1 if players == 2 else trial % players  # a division is slow
+    chair = cell.start.dealer if cell.start.given else chair
     table.dealer = to_the_left(table, chair, table.shift)
     table.scoreless = table.even_lead = table.decided = 0
-    for chair in range(table.rules.players):
+    for chair in range(players):
         seat = seat_at(table, to_the_left(table, chair, table.shift))
         seat.score, seat.boxes, seat.remembers_game = cell.scores[chair], 0, 0
-    if rarely(table.rules.table == CAPTAIN):
-        fill_box(table, cell)
-    if rarely(table.rules.hollywood != 0):
+    if rarely(table.rules.unusual_score != 0):
+        if table.rules.table == CAPTAIN:
+            fill_box(table, cell)
         begin_sheet(table)
-    if table.plays_games:
-        forget_boxes(table)
 
 
 @outlined
@@ -76,7 +76,7 @@ def close_round(table: Record) -> bool:
     table.phase = UNDEALT
     table.even_lead += table.points * (1 - 2 * (table.winner & 1))
     table.decided |= table.winner != NOBODY
-    if table.plays_games and table.winner != NOBODY:
+    if rarely(table.rules.unusual_score != 0) and table.winner != NOBODY:
         note_boxes(table)
     if table.rules.table == PARTNERS:  # a deal is a round at each of two tables
         table.which ^= 1
@@ -111,11 +111,13 @@ def _score_deal(table: Record) -> bool:
     table.scoreless = 0 if points else table.scoreless + 1
     if decided:
         table.dealer = _next_dealer(table, winner)
-    if rules.table == CAPTAIN and winner == table.box:
-        following = to_the_left(table, table.captain, 1)
-        table.captain = to_the_left(table, following, int(following == table.box))
-    table.winner = NOBODY if winner == NOBODY else enter_win(table, winner, points)
-    forget_boxes(table)
+    boxes = 1
+    if rarely(rules.unusual_score != 0):
+        boxes = collect_boxes(table, winner)
+        if rules.table == CAPTAIN and winner == table.box:
+            following = to_the_left(table, table.captain, 1)
+            table.captain = to_the_left(table, following, int(following == table.box))
+    table.winner = NOBODY if winner == NOBODY else enter_win(table, winner, points, boxes)
     return table.winner != NOBODY or table.scoreless >= SCORELESS_LIMIT
 
 

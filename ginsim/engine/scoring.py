@@ -71,13 +71,14 @@ def begin_sheet(table: Record) -> None:
     """Starting scores are in the first game."""
     sheet = table.sheet
     sheet.closed = 0
+    _forget_boxes(table)
     for player in range(table.rules.players):
         for game in range(SHEET_GAMES):
             sheet.scores[player, game] = sheet.boxes[player, game] = 0
         sheet.scores[player, 0] = seat_at(table, player).score
 
 
-@internal
+@outlined
 def note_boxes(table: Record) -> None:
     """Of a round that was won. They wait for the deal's end, where partners have two rounds."""
     rules, sheet, parity = table.rules, table.sheet, table.winner & 1
@@ -90,22 +91,29 @@ def note_boxes(table: Record) -> None:
 
 
 @internal
-def forget_boxes(table: Record) -> None:
+def _forget_boxes(table: Record) -> None:
     sheet = table.sheet
     sheet.usual_box[0] = sheet.usual_box[1] = sheet.extra_boxes[0] = sheet.extra_boxes[1] = 0
 
 
+@outlined
+def collect_boxes(table: Record, winner: int) -> int:
+    """Those of the side that has won the deal. The others lapse."""
+    boxes = table.sheet.usual_box[winner & 1] + table.sheet.extra_boxes[winner & 1]
+    _forget_boxes(table)
+    return boxes
+
+
 @internal
-def enter_win(table: Record, winner: int, points: int) -> int:
+def enter_win(table: Record, winner: int, points: int, boxes: int) -> int:
     """Books a deal to the winner's side, and returns the side that has won by it, or NOBODY."""
     side = side_of(table, winner)
-    boxes = table.sheet.usual_box[winner & 1] + table.sheet.extra_boxes[winner & 1]
     if table.rules.hollywood:
         return _enter_on_sheet(table, side, points, boxes)
     for player in range(table.rules.players):
-        if side_of(table, player) == side:
-            seat_at(table, player).score += points
-            seat_at(table, player).boxes += boxes
+        wins = side_of(table, player) == side  # no branch, since the CPU cannot foresee who won
+        seat_at(table, player).score += wins * points
+        seat_at(table, player).boxes += wins * boxes
     return side if seat_at(table, side).score >= table.rules.target else NOBODY
 
 

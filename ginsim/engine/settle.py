@@ -3,7 +3,7 @@
 from ginsim.core.cards import value
 from ginsim.core.compiler.jit import batch, outlined
 from ginsim.core.melds import arrangement
-from ginsim.engine.deal import give_hand, seat_players, turn_up
+from ginsim.engine.deal import give_hand, seat_players, set_terms
 from ginsim.engine.showdown import score_melds
 from ginsim.engine.state import Array, Record
 from ginsim.engine.table import seat_at
@@ -13,7 +13,7 @@ from ginsim.engine.table import seat_at
 def settle_table(table: Record, card: int, big_gin: bool, sets: int, runs: int) -> None:
     """Player 0 knocks, and lays these cards in sets and in runs. `card` was turned up, or cut."""
     seat_players(table)
-    turn_up(table, card, 0)
+    set_terms(table, card)
     for player in range(table.seated):
         give_hand(seat_at(table, player), seat_at(table, player).hand, 0)
     knocker = seat_at(table, 0)

@@ -38,17 +38,18 @@ OBSERVE = 3
 # The phases of a table. engine/steps.py leads from each to the next.
 (
     OFFERED,  # the first offer: take the upcard, or pass
-    LAST_OFFER,  # at the wall: take the last discard and knock, or let the round die
     DRAWING,  # take the top card, or draw
     DISCARDING,
     KNOCKING,  # the discard is chosen, and allows a knock
     ALL_MELDED,  # big gin may be declared, before any discard
+    LAST_OFFER,  # at the wall: take the last discard and knock, or let the round die
     ALL_PASSED,  # from here on nobody is asked. The first player draws from the stock
     DRAWN,  # the discards are yet to be weighed
+    AT_WALL,  # the stock is used up: the round is dead, but for any last take
     OVER,
     UNDEALT,
     FAILED,  # the last answer was illegal, or its strategy raised
-) = range(11)
+) = range(12)
 
 TABLES = ("all", "dealer-out", "partners", "captain")
 ALL, DEALER_OUT, PARTNERS, CAPTAIN = range(4)  # the last two have teams
@@ -78,9 +79,9 @@ def _per_player(kind: type = np.int64) -> tuple[type, int]:
 RULES = _record(
     """must_keep big_gin_bonus wall max_turns reshuffle first_offer players table
     hand_size knock_limit ace_gin_only spade_double gin_bonus undercut_bonus undercut_on_tie layoffs
-    melds_first extra_card knock_bonus win_bonus layoffs_on_gin last_take hollywood target
-    game_bonus box_bonus shutout_bonus next_dealer gin_boxes undercut_boxes spade_doubles_boxes
-    shutout_doubles"""
+    melds_first knock_bonus win_bonus layoffs_on_gin unusual_deal unusual_score target next_dealer
+    game_bonus box_bonus shutout_bonus shutout_doubles hollywood extra_card last_take
+    gin_boxes undercut_boxes spade_doubles_boxes"""
 )
 
 SEAT = _record(

@@ -17,6 +17,7 @@ from ginsim.engine.showdown import knocking_discards, show_down
 from ginsim.engine.state import (
     ALL_MELDED,
     ALL_PASSED,
+    AT_WALL,
     DEAD,
     DISCARD,
     DISCARDING,
@@ -58,6 +59,8 @@ def apply(table: Record, answer: int) -> None:
     seat, phase = mover_of(table), table.phase
     if phase == DISCARDING:
         phase = discard(table, seat, answer)
+        if rarely(phase == KNOCKING and table.must_knock != 0):
+            phase = _knock_apart(table, seat, 1)
     elif phase == KNOCKING:
         phase = knock(table, seat, answer)
     elif phase == ALL_MELDED:
@@ -71,7 +74,7 @@ def apply(table: Record, answer: int) -> None:
         phase = draw(table, seat, answer)
         if phase == DRAWN:
             phase = weigh_discards(table, seat)
-    table.phase = phase
+    table.phase = meet_wall(table) if rarely(phase == AT_WALL) else phase
 
 
 @internal
@@ -151,9 +154,6 @@ def discard(table: Record, seat: Record, card: int) -> int:
         seat.deadwood = least_deadwood(seat.hand)
     if rarely(seat.deadwood <= table.knock_limit):
         table.discard = card
-        if rarely(table.must_knock != 0):
-            _knock_apart(table, seat, 1)
-            return OVER
         return KNOCKING
     _finish_turn(table, seat, card)
     return _pass_turn(table, seat)
@@ -192,14 +192,19 @@ def _pass_turn(table: Record, seat: Record) -> int:
     rules = table.rules
     if rarely(popcount(table.stock) <= rules.wall):
         if not rules.reshuffle:
-            if rules.last_take and offers_last_take(table, seat_at(table, seat.next)):
-                return LAST_OFFER
-            return _end_unscored(table, DEAD)
+            return AT_WALL
         table.stock, table.pile = table.pile ^ table.top, table.top
     if rarely(table.turns >= rules.max_turns):
         return _end_unscored(table, STALLED)
     table.mover = seat.next
     return DRAWING
+
+
+@internal
+def meet_wall(table: Record) -> int:
+    if table.rules.last_take and offers_last_take(table, seat_at(table, mover_of(table).next)):
+        return LAST_OFFER
+    return _end_unscored(table, DEAD)
 
 
 @outlined

@@ -98,14 +98,19 @@ def new_table(rules: Rules) -> Record:
 def _coded(rules: Rules) -> tuple[int, ...]:
     reshuffle, extra_card = rules.stock_end == "reshuffle", rules.deal == "extra-card"
     limits: dict[int | str, int] = {"upcard": state.FROM_UPCARD, "cut": state.FROM_CUT}
+    hollywood = rules.scoring == "hollywood"
+    more_boxes = any((rules.gin_boxes, rules.undercut_boxes, rules.spade_doubles_boxes))
     coded = rules.to_dict() | {
+        # These two spare the usual game a test of each rule.
+        "unusual_deal": extra_card or rules.knock_limit == "cut" or rules.last_take,
+        "unusual_score": hollywood or more_boxes or rules.seating == "captain",
         "table": state.TABLES.index(rules.seating),
         "hand_size": rules.cards_in_hand,
         "knock_limit": limits.get(rules.knock_limit, rules.knock_limit),
         "extra_card": extra_card,
         "first_offer": rules.first_offer and not extra_card,
         "last_take": rules.last_take and not reshuffle,
-        "hollywood": rules.scoring == "hollywood",
+        "hollywood": hollywood,
         "shutout_doubles": state.SHUTOUT_DOUBLES.index(rules.shutout_doubles),
         "must_keep": 0 if rules.rediscard else DECK,  # of the cards taken from the pile
         "reshuffle": reshuffle,
