@@ -73,6 +73,8 @@ RULES = [
     {"players": 4, "first_offer": True},
     {"preset": "oklahoma", "players": 3},
     {"preset": "oklahoma", "players": 4},
+    {"preset": "hollywood", "deal": "extra-card", "hand_size": 5, "shutout_doubles": "total"},
+    {"preset": "hollywood", "players": 4, "knock_limit": "cut", "last_take": True, "wall": 10},
 ]
 
 
@@ -99,6 +101,19 @@ def test_a_policy_plays_as_it_does_in_simulate(rules, opponent, episode, count, 
     assert np.abs(due).sum() > 0
     np.testing.assert_allclose(rewards, due[:, : rewards.shape[1]], atol=1e-9)
     assert found.tolist() == winners.tolist()
+
+
+@pytest.mark.parametrize("opponent", ["simple", None])
+@pytest.mark.parametrize(("preset", "players"), [("oklahoma", 3), ("hollywood", 4)])
+def test_the_rewards_at_a_captains_table_are_what_each_collects(preset, players, opponent):
+    rules = {"preset": preset, "table": "captain", "players": players, "gin_boxes": 1}
+    games = gs.simulate(
+        [PLAIN] + [opponent or PLAIN] * (players - 1), rules, games=24, seed=5
+    ).games
+    env = Env(24, opponent=opponent, rules=rules, episode="game", seed=5)
+    rewards, winners, _ = episodes(env, 24)
+    assert rewards.tolist() == games.filter(like="net_").to_numpy()[:, : rewards.shape[1]].tolist()
+    assert winners.tolist() == games["winner"].tolist()
 
 
 def test_an_opponent_observes_its_rounds():

@@ -147,6 +147,16 @@ def test_the_last_take_is_a_knock_even_by_one_who_never_knocks(play):
     assert (line["outcome"], line["moves"]) == ("dead", [])
 
 
+def test_the_card_last_taken_goes_back_if_no_other_knocks(play):
+    # The 9H was this player's own discard, which `simple` is loath to throw again.
+    hands = "2C 3C 4C 9C TC JC 9D TD JD AS", "5C 6C 7C 5D 6D 7D 5H 6H 7H 5S"
+    *below, top = card_list(at_the_wall("9H", *hands).pile)
+    start = gs.Position(hands, [*below, top], discards=[*below[1:], top, top])
+    taker = gs.Strategy("taker", take=lambda view: True, base="simple", compiled=False)
+    (line,) = play(taker, start=start, stock_end="dead", last_take=True, knock_limit=1)
+    assert line["moves"] == [[0, "take", "9H"], [0, "knock", "9H"]]
+
+
 # Hollywood
 
 

@@ -53,6 +53,7 @@ TABLES = [gs.Rules.preset(name) for name in PRESETS] + [
     gs.Rules.preset("standard", players=3),
     gs.Rules.preset("standard", players=4),
     gs.Rules.preset("standard", hand_size=3),
+    gs.Rules.preset("hollywood", table="captain", deal="extra-card", knock_limit="cut"),
 ]
 
 
@@ -73,8 +74,10 @@ def test_a_whole_game_shows_what_its_history_holds(monkeypatch, tmp_path, rules)
         for move in moves
         if move[0] and move[1] != "draw"
     ]
-    told = []
-    for seat, rest in re.findall(r"^greedy ?(\d?) ((?:takes|draws|passes).*)", player.text, re.M):
+    told, text = [], player.text
+    for seat, rest in re.findall(
+        r"^greedy ?(\d?) ((?:takes|draws|passes|discards|knocks,).*)", text, re.M
+    ):
         cardless = rest.endswith(("passes.", "big gin."))
         told += [(seat, card) for card in re.findall(r"[2-9ATJQK][CDHS]", rest) + [""] * cardless]
     assert told == expected
@@ -114,6 +117,22 @@ def test_knock_with_the_discard(monkeypatch, tmp_path):
     play_at_terminal(["random"], gs.Rules(), rounds=3, seed=1, history=path)
     assert [line["knocker"] for line in lines_of(path, "round")] == [0, 0, 0]
     assert "(y/n)" not in player.text
+
+
+def test_the_last_take_is_offered_and_ends_in_a_knock(monkeypatch, tmp_path):
+    class Patient(Player):
+        def answer(self, prompt):
+            typed = super().answer(prompt) if "Last chance" not in prompt else "t"
+            self.screen.write(prompt * ("Last chance" in prompt))
+            return "n" if "(y/n)" in prompt else typed
+
+    player, path = Patient(monkeypatch), tmp_path / "rounds.jsonl"
+    rules = gs.Rules.preset("openspiel", last_take=True, wall=10, hand_size=9)
+    waiter = gs.Strategy("waiter", knock=lambda view: False, compiled=False)
+    play_at_terminal([waiter], rules, rounds=4, seed=1, history=path)
+    takes = referee.check_file(path).seen["last_take"]
+    knocks = [line["knocker"] for line in lines_of(path, "round")].count(0)
+    assert takes >= knocks == player.text.count("You must knock after discarding") > 0
 
 
 @pytest.mark.parametrize("by", [EOFError, KeyboardInterrupt])

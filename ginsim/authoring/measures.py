@@ -179,8 +179,8 @@ def _comparisons_never_true(translation: Translation) -> Iterator[tuple[str, str
             for each in constant.argval if several else [constant.argval]:
                 if field.argval == "outcome" and each not in OUTCOMES:
                     yield place, f"end.outcome is never {each!r}: it is one of {list(OUTCOMES)}"
-                if field.argval == "upcard" and isinstance(each, str):
-                    yield place, f'end.upcard is a mask: compare it with gs.hand("{each}")'
+                if field.argval in ("upcard", "cut") and isinstance(each, str):
+                    yield place, f'end.{field.argval} is a mask: compare it with gs.hand("{each}")'
 
 
 def fault_of(function: Any, end: End) -> str:

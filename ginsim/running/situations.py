@@ -25,7 +25,7 @@ Split = str | Callable[..., Any]
 Splits = Split | Sequence[Split] | Mapping[str, Split] | None
 
 _CARD_FIELDS = {"top", "drawn", "discard", "upcard", "hand", "pile", "known", "shown", "unseen"}
-_CARD_FIELDS |= {"allowed", "best_discards", "knock_discards", "discarded", "passed"}
+_CARD_FIELDS |= {"allowed", "best_discards", "knock_discards", "discarded", "passed", "cut"}
 _GETTERS = {name: getattr(getattr(View, name), "fget", None) for name in MEMBERS}
 _FIELDS = [name for name, getter in _GETTERS.items() if getter and name != "memory"]
 _FIELDS = [name for name in _FIELDS if name not in ("discards", "own_discards", "own_draws")]

@@ -14,7 +14,8 @@ def discard(view: gs.View) -> int:
     drawn, best = view.drawn, view.best_discards
     # Only a card that we once discarded can be part of an earlier (drawn, discarded) pair.
     if drawn & view.discarded or view.took & (view.allowed == view.hand):
-        allowed = view.allowed & ~drawn if view.took else view.allowed
+        # After a last take, the card taken may be the only one that knocks.
+        allowed = (view.allowed & ~drawn or drawn) if view.took else view.allowed
         best = gs.best_discards(view.hand, allowed & ~paired_with(view, drawn) or allowed)
     return view.pick(best)
 
