@@ -1,6 +1,7 @@
 """A cost is what advice says it is, is not flattered by the choice, and uses no hidden card."""
 
 import json
+import re
 import sys
 
 import numpy as np
@@ -133,6 +134,17 @@ def test_a_history_is_reviewed_at_the_engines_own_table(tmp_path, players, rules
         assert found == turns[columns].to_numpy().tolist()
     late = read_source(path, player, None, turns["round"].max(), None)
     assert late.rounds[0].decisions[-1].view.opponent_score == views[-1].opponent_score
+
+
+def test_no_round_of_an_edited_history_is_left_out_unsaid(tmp_path):
+    path = tmp_path / "game.jsonl"
+    history(path, ["greedy"] * 2, "gin", rounds=3)
+    text = re.sub(r'("round": \d)', r"\1.0", path.read_text())  # as a data frame writes it
+    path.write_text(text)
+    assert [each.number for each in read(path)] == [0, 1, 2]
+    path.write_text(re.sub(r'.*"round": 1.*\n', "", text))
+    with pytest.warns(UserWarning, match="lacks round 1"):
+        read(path)
 
 
 def test_what_cannot_be_reviewed_is_refused(tmp_path):

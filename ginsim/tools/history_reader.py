@@ -20,7 +20,7 @@ _LONGEST_LINE = 1 << 22
 _SAMPLE = 1 << 16  # bytes, to tell the encoding by
 _MOST_KEPT = 100_000  # lines of one game
 # Lines of other rounds are passed over without parsing, which is many times faster.
-_ROUND_NUMBER = re.compile(r'"round"\s*:\s*(\d{1,18})\s*[,}]')
+_ROUND_NUMBER = re.compile(r'"round"\s*:\s*(\d{1,18})(?:\.0+)?\s*[,}]')
 _GAME_NUMBER = re.compile(r'"game"\s*:\s*(null|\d{1,18})')
 _AGAIN = "write it again with --history"
 

@@ -3,14 +3,14 @@
 import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from ginsim.engine import state
 from ginsim.engine.state import Record
 from ginsim.engine.table import Tables
 from ginsim.engine.view import View
-from ginsim.inputs.errors import InputError
+from ginsim.inputs.errors import InputError, warn
 from ginsim.inputs.position import Position
 from ginsim.inputs.rules import Rules
 from ginsim.storage.history import Line
@@ -93,6 +93,8 @@ def from_history(
 ) -> tuple[Rules, Line, list[PlayedRound]]:
     """The rules, the header, and the chosen rounds in which the player had cards."""
     chosen, earlier = choose_rounds(path, number, game)
+    if gaps := [one + 1 for one, other in pairwise([*earlier, *chosen]) if other != one + 1]:
+        warn(f"{path} lacks round {gaps[0]}, so the review and the scores after it leave that out")
     played, before = list[PlayedRound](), list[Line]()
     for each in [*earlier, *chosen]:
         rules, header, found = find_round(path, each)
