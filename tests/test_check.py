@@ -14,6 +14,8 @@ from typer.testing import CliRunner
 import ginsim as gs
 from ginsim.cli.app import app
 from ginsim.engine.view_type import table_of
+from ginsim.running.seating import make_cell
+from ginsim.tools.peeking import require_no_peeking
 
 CARELESS = """\
 import ginsim as gs
@@ -93,6 +95,17 @@ def test_honest_play_is_not_taken_for_it(table):
     assert report and re.search(
         r"and [1-9]\d+ moves with other cards hidden", repr(report.findings)
     )
+
+
+@pytest.mark.parametrize("limit", ["upcard", "cut"])
+def test_a_last_take_is_asked_again_under_its_own_limit(limit):
+    def take(view):
+        return view.must_knock or gs.makes_meld(view.top, view.hand)
+
+    waiter = gs.Strategy("waiter", take=take, knock=lambda view: False, compiled=False)
+    rules = gs.Rules.preset("oklahoma", knock_limit=limit, last_take=True, wall=10)
+    cell = make_cell([waiter, waiter], rules, 1, plays_games=False)
+    assert require_no_peeking(cell, 100, lambda each, count: each.play(0, count)) > 100
 
 
 def test_ctrl_c_stops_an_endless_loop(tmp_path):

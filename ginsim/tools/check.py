@@ -21,9 +21,10 @@ from ginsim.inputs import values
 from ginsim.inputs.errors import StrategyError
 from ginsim.inputs.rules import PRESETS, Rules, RulesLike, as_rules
 from ginsim.inputs.values import choose_seed
+from ginsim.results.batch import Batch
 from ginsim.results.cell import Cell
 from ginsim.results.display import Sheet, Shown
-from ginsim.running.compiled import Batch, CompiledCell, plays_abreast
+from ginsim.running.compiled import CompiledCell, plays_abreast
 from ginsim.running.seating import make_cell
 from ginsim.tools.peeking import require_no_peeking
 
@@ -114,7 +115,7 @@ def check_strategy(
     ----------
     strategy : str or Strategy
     rules : str, path, dict or Rules, optional
-        Only these. By default, every preset at every table.
+        Only these. By default, every preset, for two to four players.
     rounds : int or str
         The first rounds of games to play, for each variant and opponent.
     seed : int, optional

@@ -6,13 +6,14 @@ from typing import Any
 
 from ginsim.authoring.translation import translating_once
 from ginsim.core.masks import DECK
-from ginsim.engine.state import Array
+from ginsim.engine.state import Array, Record
 from ginsim.inputs.errors import InputError, StrategyError
 from ginsim.inputs.notation import card_list, hand_text
 from ginsim.inputs.position import Position
 from ginsim.inputs.rules import Rules
+from ginsim.results.batch import Batch
 from ginsim.results.cell import Cell
-from ginsim.running.compiled import Batch, CompiledCell
+from ginsim.running.compiled import CompiledCell
 from ginsim.running.seating import make_cell
 
 
@@ -25,18 +26,20 @@ def require_no_peeking(cell: Cell, count: int, play: Callable[[CompiledCell, int
     rules, seed, strategies = cell.rules, cell.seed, cell.strategies
     if rules.has_teams:  # a position is at one table
         rules, strategies = rules.replace(players=2, table="all"), strategies[:2]
-    turns = play(CompiledCell(make_cell(strategies, rules, seed, False), trace=True), count).turns
-    own = turns[turns["player"] == 0]
+    batch = play(CompiledCell(make_cell(strategies, rules, seed, False), trace=True), count)
+    own = batch.turns[batch.turns["player"] == 0]
     rng = random.Random(seed)
     # Chances to knock are rare, and are where a look at the other hand pays most.
     kinds = (own[own["could_knock"]], own[~own["could_knock"]])
     chosen = [k[at] for k in kinds for at in rng.sample(range(len(k)), min(len(k), -(-count // 2)))]
     asked = 0
     for number, turn in enumerate(chosen):
+        # The position has another upcard and cut, whose limit might not allow the same knock.
+        ruled = rules.replace(knock_limit=batch.rounds["knock_limit"][turn["row"]])
         for pair in _positions(turn, rules, rng):
             try:
                 cells = [
-                    make_cell(strategies, rules, seed ^ number, False, start=at) for at in pair
+                    make_cell(strategies, ruled, seed ^ number, False, start=at) for at in pair
                 ]
             except InputError:
                 continue  # after a reshuffle, or at the wall
@@ -52,7 +55,7 @@ def require_no_peeking(cell: Cell, count: int, play: Callable[[CompiledCell, int
     return asked
 
 
-def _positions(turn: Any, rules: Rules, rng: random.Random) -> Iterator[list[Position]]:
+def _positions(turn: Record, rules: Rules, rng: random.Random) -> Iterator[list[Position]]:
     """Before the draw and after it: a pair that differ only in the others' hands and the stock."""
     hand, top, drawn, took = (int(turn[name]) for name in ("hand", "top", "drawn", "took"))
     below = card_list(int(turn["pile"]) & ~top & ~drawn)
