@@ -223,7 +223,7 @@ def test_a_compiled_opponents_fault_keeps_its_line():
         (lambda: gs.Strategy("x", knock=policy, base=BATCHED), "cannot be a base"),
         (lambda: gs.explain(BATCHED, "greedy"), "what its policy remembers of it: use compare"),
         (lambda: gs.tune(BATCHED, "greedy"), "parameters"),
-        (lambda: gs.Env(opponent=BATCHED), "needs a compiled one"),
+        (lambda: gs.Env(opponent=BATCHED), "by its policy, and an Env needs a compiled one"),
         (lambda: gs.simulate(gs.Strategy("x", take=lambda v: BATCHED.take(v))), "has no take"),
     ],
 )

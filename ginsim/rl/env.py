@@ -12,18 +12,16 @@ from ginsim.authoring.strategy import StrategyLike, lineup_of
 from ginsim.engine.state import MAX_PLAYERS, NOBODY, ROLES, Array
 from ginsim.engine.table import Tables, new_table, size_of
 from ginsim.engine.view import View
+from ginsim.guests.views import ROW, Views, action_text, first_illegal, legal_text
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError, StrategyError, quoted
 from ginsim.inputs.rules import Rules, RulesLike, as_rules
-from ginsim.inputs.spelling import CARD_NAMES
 from ginsim.rl.episodes import EPISODE, deal_all, show_player, step_all
-from ginsim.rl.views import ACTIONS, ROW, Views, first_illegal
 from ginsim.running.compiled import CompiledCell
 from ginsim.running.seating import make_cell
 
 Opponents = StrategyLike | Sequence[StrategyLike] | None
 
-_ACTION_NAMES = [*(f"discard {name}" for name in CARD_NAMES), "draw", "take", "play on", "knock"]
 _MOST_BYTES = 2 << 30  # of tables
 
 
@@ -154,10 +152,9 @@ class Env:
             raise InputError(f"{wanted}, not {given.dtype} of shape {given.shape}")
         checked = given.astype(np.int64)
         if (table := first_illegal(checked, self._legal)) >= 0:
-            legal = [action for action in range(ACTIONS) if self._legal[table] >> action & 1]
             raise InputError(
-                f"table {table}: action {_named(int(given[table]))} is illegal, so no table has "
-                f"moved. Choose from views.legal, here {', '.join(map(_named, legal))}"
+                f"table {table}: action {action_text(int(given[table]))} is illegal, so no table "
+                f"has moved. Choose from views.legal, here {legal_text(self._legal[table])}"
             )
         return checked
 
@@ -204,16 +201,13 @@ def _lineup(opponent: StrategyLike | Sequence[StrategyLike], rules: Rules) -> li
     others = lineup_of(values.in_order("opponent", opponent))
     for each in others:
         if not each.compiled:
+            how = f"plays by its {each.guest}" if each.guest else "has compiled=False"
             raise InputError(
-                f"the opponent {each.label!r} runs as Python, and an Env needs a compiled one: "
-                "leave out compiled=False, or play its seat yourself with opponent=None"
+                f"the opponent {each.label!r} {how}, and an Env needs a compiled one: name "
+                "another, or play its seat yourself with opponent=None"
             )
     if len(others) == 1:
         return [*others]
     if not 0 < len(others) < MAX_PLAYERS or rules.players not in (None, len(others) + 1):
         raise InputError(f"give one opponent, or one for each other seat, not {len(others)}")
     return [others[0], *others]
-
-
-def _named(action: int) -> str:
-    return f"{action} ({_ACTION_NAMES[action]})" if 0 <= action < ACTIONS else str(action)

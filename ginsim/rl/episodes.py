@@ -15,7 +15,7 @@ from ginsim.engine.state import CAPTAIN, FAILED, MAX_PLAYERS, NOBODY, PARTNERS, 
 from ginsim.engine.steps import apply, is_asking, question
 from ginsim.engine.table import OFFSETS, mover_of, seat_at, table_at
 from ginsim.engine.view_type import view_of
-from ginsim.rl.views import ROW, answer_of, show
+from ginsim.guests.views import ROW, answer_of, show
 
 # What goes with each table. `owed` is the rewards since its last step. An episode is `over` from
 # its end until a step has reported that, and one that ends before the caller is asked waits so.
