@@ -276,3 +276,10 @@ def test_plots_lead_with_measures_and_leave_off_rare_groups():
     assert sizes.min() < 30
     with pytest.raises(gs.InputError, match="'pace' is a float"):
         gs.plots.distribution(run, "pace")
+
+
+def test_a_plot_of_a_note_says_whose_it_is():
+    run = gs.simulate([PAIR[0]] * 2, rounds=200, seed=1)
+    name = run.strategies[0]
+    assert gs.plots.by_group(run, "note_slack_1").get_ylabel().endswith(f"{name} (player 1)")
+    assert len(gs.plots.by_group(run, "note_slack").get_legend().get_texts()) == 2

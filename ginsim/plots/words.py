@@ -45,10 +45,14 @@ def capital(text: str) -> str:
 
 def owned(name: str, cells: Sequence[Cell] = ()) -> tuple[str, int | None]:
     """A metric or column without its player's number, and the player if it is one's own."""
-    counted = any(name == counter for cell in cells for counter, _, _ in cell.counters)
-    if counted or _OF_A_PLAYER.fullmatch(name):
+    if _OF_A_PLAYER.fullmatch(name) or any(name in _counted_or_noted(cell) for cell in cells):
         return name[:-2], int(name[-1])
     return name, None
+
+
+def _counted_or_noted(cell: Cell) -> list[str]:
+    notes = [f"note_{note}_{p}" for p, each in enumerate(cell.players) for note in each.notes]
+    return notes + [name for name, _, _ in cell.counters]
 
 
 def is_known_share(name: str) -> bool:
