@@ -128,9 +128,9 @@ def read_metric(given: str | None, plays_games: bool) -> str:
 
 def require_two_sides(rules: Rules, what: str, instead: str) -> None:
     if not rules.has_two_sides:
+        found = "a captain's table" if rules.has_teams else f"{rules.player_count} separate players"
         raise InputError(
-            f"{what} needs two sides (two players, or table=partners): for {rules.player_count} "
-            f"separate players, {instead}"
+            f"{what} needs two sides (two players, or table=partners): for {found}, {instead}"
         )
 
 
