@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 
+import cloudpickle
 import distributed
 import numpy as np
 import pytest
@@ -137,7 +138,6 @@ def test_a_notebooks_strategy_travels_and_is_sent_once(compiled, dask, monkeypat
     monkeypatch.setattr(cluster.Cluster, "chunk_rows", 100)
 
     def count_unpacking():
-        from ginsim.running import shipping
 
         unpack = getattr(shipping._unpack, "plain", shipping._unpack)
 
@@ -176,7 +176,7 @@ def test_what_cannot_travel_is_refused(dask):
     mine = gs.Strategy("mine", knock=lambda view: not lock.locked(), compiled=False)
     with pytest.raises(gs.InputError, match="cannot be sent"):
         gs.simulate(mine, client=dask.client)
-    assert not shipping.cloudpickle.list_registry_pickle_by_value()
+    assert not cloudpickle.list_registry_pickle_by_value()
 
 
 def test_a_worker_with_another_version_is_named(dask, tmp_path):

@@ -4,7 +4,7 @@ import contextlib
 import json
 import sys
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 
 from typer import Option
 
@@ -67,6 +67,12 @@ Plot = Annotated[str | None, Option(metavar="FILE", help="Draw the result: .png,
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 
+class Printable(Protocol):
+    """A result that prints as text, or with --json as this document."""
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
 def read_rules(name: str, settings: list[str] | None) -> Rules:
     return as_rules(name).replace(**read_pairs("--set", settings))
 
@@ -98,12 +104,11 @@ def read_start(scores: str | None, start: str | None, upcard: str | None) -> dic
     }
 
 
-def print_json(document: Any) -> None:
+def print_json(document: object) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
-def show(result: Any, as_json: bool) -> None:
-    """Prints anything that has `to_dict` and is `Shown`."""
+def show(result: Printable, as_json: bool) -> None:
     if as_json:
         print_json(result.to_dict())
     elif sys.stdout.isatty():
@@ -114,7 +119,9 @@ def show(result: Any, as_json: bool) -> None:
         print(result)
 
 
-def run_and_show(experiment: Callable[[], Any], as_json: bool, plot: str | None = None) -> None:
+def run_and_show(
+    experiment: Callable[[], Printable], as_json: bool, plot: str | None = None
+) -> None:
     """Shows the result, or after Ctrl-C what was finished, and draws it in the file `plot`."""
     if plot is not None:
         from ginsim.plots.look import check_path

@@ -37,7 +37,8 @@ def deadwood_by_turn(run: Run) -> pd.DataFrame:
     Returns
     -------
     pandas.DataFrame
-        `player` and `turn`, then `mean`, `low`, `high` and `n`. Turn 0 is the hand as dealt.
+        `player` and `turn`, then `mean`, `low`, `high` and `n`. Turn 0 is the hand as dealt,
+        without any extra card.
 
     Examples
     --------

@@ -47,7 +47,7 @@ class Page:
     size: tuple[float, float] = look.SIZE
 
 
-def page_of(result: Any) -> Page:
+def page_of(result: object) -> Page:
     if isinstance(result, Run):
         return _run_page(result)
     if isinstance(result, Tournament):
@@ -138,7 +138,7 @@ def _explanation_page(why: Explanation) -> Page:
     return Page(title, f"{why.verdict} Seed {why.seed}.", plots, [])
 
 
-def _sweep_page(frame: Any) -> Page:
+def _sweep_page(frame: pd.DataFrame) -> Page:
     metrics, keys = sweeps.main_metrics(frame), sweeps.keys_of(frame)
     plot, other = sweeps.sweep_lines, sweeps.sweep_heat_map
     if sweeps.line_count(frame) > sweeps.MOST_LINES:

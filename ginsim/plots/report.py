@@ -102,7 +102,7 @@ def _figures(page: pages.Page) -> Iterator[dict[str, Any]]:
         }
 
 
-def _estimates(result: Result) -> Any:
+def _estimates(result: Result) -> pd.DataFrame:
     """The summary; for a split run, followed by that of each group."""
     if not isinstance(result, Run) or not result.by:
         return result.summary()
@@ -124,10 +124,10 @@ def _data_address(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def as_csv(frame: Any) -> str:
+def as_csv(frame: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets the leading ' that keeps it text."""
 
-    def guarded(cell: Any) -> Any:
+    def guarded(cell: object) -> object:
         runs = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
         return f"'{cell}" if runs else cell
 

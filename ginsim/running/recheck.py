@@ -3,9 +3,10 @@
 from typing import Any
 
 from ginsim.results import columns
+from ginsim.results.batch import Batch
 from ginsim.results.cell import Cell
 from ginsim.results.played import Played
-from ginsim.running.compiled import Batch, CompiledCell
+from ginsim.running.compiled import CompiledCell
 from ginsim.storage.parquet import DiskRows
 
 _FIRST_ROUNDS = 300

@@ -4,8 +4,6 @@ import pickle
 import threading
 from collections.abc import Callable
 
-import cloudpickle as cloudpickle  # whose list of modules `pack` leaves as it was
-
 from ginsim.authoring import pickling
 from ginsim.authoring.translation import translate, translating_once
 from ginsim.guests.hosting import Host

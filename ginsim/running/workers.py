@@ -5,7 +5,7 @@ import concurrent.futures
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from ginsim.core.machine import all_cores as all_cores
+from ginsim.core.machine import all_cores
 from ginsim.inputs import values
 from ginsim.results.plan import Chunk
 from ginsim.running.compiled import Abandoned

@@ -3,7 +3,7 @@
 import contextlib
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from ginsim.core.signals import ending_as_ctrl_c
 from ginsim.inputs.errors import InputError
@@ -16,13 +16,19 @@ from ginsim.storage.manifest import FORMAT, Doubt, Manifest, check_format, read_
 from ginsim.storage.paths import replacing
 
 
+class Generation(TypedDict):
+    centre: dict[str, Any]  # the fields of its Estimate
+    scores: list[float]  # of the candidates
+    candidates: NotRequired[str]  # a hash of them, which release 0.1.0 did not keep
+
+
 class SearchLog:
     """Without a folder, it keeps them only in memory."""
 
     def __init__(self, out: Place | None) -> None:
         self._path = None if out is None else as_path(out).absolute() / SEARCH_LOG
         self._plan: Plan | None = None
-        self.generations: list[Any] = []
+        self.generations: list[Generation] = []
         self.doubt: Doubt | None = None  # about its strategies, for the caller to settle
         self._read()
 
@@ -65,7 +71,7 @@ class SearchLog:
             self._plan = self._plan or plan
             yield
 
-    def add(self, generation: Any) -> None:
+    def add(self, generation: Generation) -> None:
         self.generations.append(generation)
         if self._path and self._plan:
             document = {

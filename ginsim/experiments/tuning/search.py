@@ -7,6 +7,7 @@ import itertools
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -29,7 +30,7 @@ from ginsim.results.statistics import Estimate
 from ginsim.results.tallies import Tallies
 from ginsim.running.runner import Options, play, read_options, tolerance
 from ginsim.running.seating import read_size
-from ginsim.storage.search_log import SearchLog
+from ginsim.storage.search_log import Generation, SearchLog
 
 _MOST_CELLS = 500  # candidates times opponents
 _CHECK_FACTOR = 20
@@ -153,11 +154,13 @@ class _Arena:
         cells = pairings(itertools.product(tried, self.pool), self.rules, seed, self.plays_games)
         return self.spec.plan(cells, count, joint=contested(cells[0], self.spec.metric))
 
-    def generation(self, number: int, asked: list[dict[str, Parameter]], log: SearchLog) -> Any:
+    def generation(
+        self, number: int, asked: list[dict[str, Parameter]], log: SearchLog
+    ) -> Generation:
         """Its scores: new ones, or the log's once they are shown to be this search's."""
         tried = [self.start.with_params(**each) for each in asked]
         if number == len(log.generations):
-            log.add(self._score(number, tried) | {"candidates": _digest(asked)})
+            log.add({**self._score(number, tried), "candidates": _digest(asked)})
             if self.options.get("progress") is not False:
                 _report(number, self.spec, tried[0], log.generations[-1])
             return log.generations[-1]
@@ -171,7 +174,7 @@ class _Arena:
             raise log.doubt.refusal(out, "tuning") if log.doubt else _another_search(out)
         return kept
 
-    def _score(self, generation: int, tried: Sequence[Strategy]) -> dict[str, Any]:
+    def _score(self, generation: int, tried: Sequence[Strategy]) -> Generation:
         """The estimate of the first, which is the search's centre, and the scores of the rest."""
         plan = self.plan(tried, _seed_of(self.seed, generation), self.spec.size)
         progress = False if self.options.get("progress") is False else None
@@ -192,12 +195,12 @@ def _digest(candidates: list[dict[str, Parameter]]) -> str:
     return hashlib.sha256(repr(list(map(_plain, candidates))).encode()).hexdigest()[:16]
 
 
-def _scores_alike(kept: Any, again: Any) -> bool:
+def _scores_alike(kept: Generation, again: Generation) -> bool:
     was, now = ([each["centre"]["mean"], *each["scores"]] for each in (kept, again))
     return bool(np.allclose(was, now, rtol=1e-9, atol=1e-12))
 
 
-def _another_search(folder: Any) -> InputError:
+def _another_search(folder: Path) -> InputError:
     return InputError(
         f"{folder} holds the scores of other candidates than this search tries, as happens with "
         "another version of cma or numpy: use the versions that began it, or choose another "
@@ -209,7 +212,7 @@ def _plain(params: dict[str, Parameter]) -> dict[str, Any]:
     return {name: np.asarray(value).tolist() for name, value in params.items()}
 
 
-def _report(generation: int, spec: TuningSpec, centre: Strategy, scored: Any) -> None:
+def _report(generation: int, spec: TuningSpec, centre: Strategy, scored: Generation) -> None:
     estimate = Estimate(**scored["centre"])
     mean, interval = with_interval(estimate, spec.metric == "win_rate")
     figure = f"{spec.metric.replace('_', ' ')} {mean} ({interval}, n={estimate.n:,})"
