@@ -69,7 +69,7 @@ def main() -> None:
     rule: Any = {"take": take, "discard": discard, "knock": knock}
     program = [sys.executable, str(DOCS / "examples" / "plain_bot.py")]
     contestants = {
-        "a `policy` in numpy": rate(gs.Strategy("a", policy=policy), 400_000, clock),
+        "a `policy` in numpy": rate(gs.Strategy("a", policy=policy), 1_000_000, clock),
         IN_PYTHON: rate(gs.Strategy("b", compiled=False, **rule), 5000, clock),
         "the `command` `plain_bot.py`": rate(gs.Strategy("c", command=program), 1500, clock),
         "an `agent` that plays as it does": rate(

@@ -22,7 +22,7 @@ from ginsim.guests.views import ROW, show
 from ginsim.results.batch import Batch
 from ginsim.results.cell import Cell
 
-TABLES = 2048
+TABLES = 1024
 _MOST_BYTES = 64 << 20  # of tables
 
 # `turn` is the half of a traced turn that is written before the knock is decided.

@@ -4,22 +4,28 @@ The table is looked at after each step, and the events are what has changed. So 
 rules, and nothing here knows the order of play.
 """
 
+import functools
 import json
+import operator
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ginsim.authoring.callbacks import Fault, GuestFault
 from ginsim.core.compiler.calls import call, record_at
 from ginsim.core.compiler.jit import batch
+from ginsim.core.records import address_of
 from ginsim.engine.state import CELL, DISCARD, LAST_OFFER, NOBODY, OVER, TAKE, Array, Record
 from ginsim.engine.steps import QUESTIONS, question
-from ginsim.engine.table import mover_of, table_at
-from ginsim.engine.view import View
+from ginsim.engine.table import OFFSETS, mover_of, table_at
 from ginsim.engine.view_type import view_of
 from ginsim.guests import messages
 from ginsim.guests.agents import Agent
-from ginsim.guests.messages import Message, card
+from ginsim.guests.messages import Message, Seen, card
+from ginsim.guests.policies import show_movers
 from ginsim.guests.programs import Program
+from ginsim.guests.views import ROW
 from ginsim.inputs import values
 from ginsim.inputs.errors import quoted
 from ginsim.inputs.notation import hand_text
@@ -39,6 +45,15 @@ class _Moment(NamedTuple):
     stock: int
     drawn: int
     top: int
+
+
+_read_moment = operator.itemgetter(*(OFFSETS[name] // 8 for name in _Moment._fields))
+
+
+@functools.cache
+def _move_line(kind: str, seat: int, mask: int, knocks: bool = False) -> str:
+    move = {"type": kind, "seat": seat, "card": card(mask)}
+    return json.dumps(move | {"knock": knocks} if kind == "discard" else move)
 
 
 def record_that_pauses(record: Record) -> Record:
@@ -67,8 +82,14 @@ def heeded(player: int, listener: Listener, act: Callable[..., Any], *arguments:
 class Herald:
     """For one table, and the listeners at it by player."""
 
-    def __init__(self, cell: Cell, table: Record, listeners: Mapping[int, Listener]) -> None:
+    def __init__(
+        self, cell: Cell, table: Record, words: memoryview, listeners: Mapping[int, Listener]
+    ) -> None:
         self._cell, self._table, self._listeners = cell, table, listeners
+        # Fields are read in bulk, which is many times quicker than one by one.
+        self._words = words
+        self._address, self._row = np.array([address_of(table)]), np.empty(1, ROW)
+        self._seen = self._row[list(Seen._fields)]
         self._rules = cell.rules.to_dict()
         self._rules |= {"table": cell.rules.seating, "hand_size": cell.rules.cards_in_hand}
         self._before: _Moment | None = None  # within a round
@@ -77,8 +98,8 @@ class Herald:
         self._ending: tuple[Message, bool] | None = None  # of a round, and if it ends its deal
         self._chosen: tuple[int, bool] | None = None  # the mover's discard and knock
 
-    def _tell(self, players: Any, message: Message) -> None:
-        line = json.dumps(message)
+    def _tell(self, players: Any, message: Message | str) -> None:
+        line = message if isinstance(message, str) else json.dumps(message)
         for player in players:
             heeded(player, self._listeners[player], self._listeners[player].tell, line)
 
@@ -89,7 +110,7 @@ class Herald:
     def look(self) -> None:
         """After each step that leaves the table asking, or its round over."""
         table, before = self._table, self._before
-        now = self._before = _Moment(*[int(table[name]) for name in _Moment._fields])
+        now = self._before = _Moment._make(_read_moment(self._words))
         if before is None:
             self._begin_round()
         else:
@@ -116,14 +137,12 @@ class Herald:
                 self._tell(self._playing, {"type": "pass", "seat": before.mover})
             took = now.drawn == now.top
             for player in self._playing if now.drawn else ():
-                seen = card(now.drawn) if took or player == now.mover else None
-                drawing = {"type": "take" if took else "draw", "seat": now.mover, "card": seen}
-                self._tell([player], drawing)
+                seen = now.drawn if took or player == now.mover else 0
+                self._tell([player], _move_line("take" if took else "draw", now.mover, seen))
         if now.turns > before.turns:
             knocked = bool(now.phase == OVER and self._table.knocker != NOBODY)
-            move = {"type": "discard", "seat": before.mover, "card": card(now.top)}
             self._chosen = None
-            self._tell(self._playing, move | {"knock": knocked})
+            self._tell(self._playing, _move_line("discard", before.mover, now.top, knocked))
         if now.stock & ~before.stock:
             self._tell(self._playing, {"type": "reshuffle", "stock": now.stock.bit_count()})
 
@@ -143,9 +162,10 @@ class Herald:
             self._tell(self._listeners, last)
             self._in_game = False
 
-    def ask(self, player: int, asked: int, view: View) -> int:
+    def ask(self, player: int, asked: int) -> int:
         """The engine's answer. A listener gives its discard and its knock as one reply."""
-        listener = self._listeners[player]
+        show_movers(self._address, self._row)
+        listener, view = self._listeners[player], Seen._make(self._seen.item())
         if asked == TAKE:
             return heeded(player, listener, _ask_take, listener, view)
         big_gin = asked != DISCARD and not view.discard
@@ -157,7 +177,7 @@ class Herald:
         return int(not discard) if big_gin else discard if asked == DISCARD else int(knocks)
 
 
-def _ask_take(listener: Listener, view: View) -> int:
+def _ask_take(listener: Listener, view: Seen) -> int:
     reply = listener.ask(json.dumps(messages.ask_take(view)))
     if not isinstance(reply, dict) or not values.is_bool(reply.get("take")):
         raise Fault(
@@ -166,7 +186,7 @@ def _ask_take(listener: Listener, view: View) -> int:
     return int(reply["take"])
 
 
-def _ask_discard(listener: Listener, view: View, big_gin: bool) -> tuple[int, bool]:
+def _ask_discard(listener: Listener, view: Seen, big_gin: bool) -> tuple[int, bool]:
     reply = listener.ask(json.dumps(messages.ask_discard(view, big_gin)))
     if (
         not isinstance(reply, dict)
@@ -182,10 +202,10 @@ def _ask_discard(listener: Listener, view: View, big_gin: bool) -> tuple[int, bo
         return 0, True
     discard = _MASKS.get(name, 0) if isinstance(name, str) else 0
     if not discard & view.allowed:
-        raise Fault(f"discarded {quoted(name)}: it must be one of {hand_text(int(view.allowed))}")
+        raise Fault(f"discarded {quoted(name)}: it must be one of {hand_text(view.allowed)}")
     if knocks and not discard & view.knock_discards:
         raise Fault(
-            f"knocked with {hand_text(int(view.hand) ^ discard)}, over the limit of "
+            f"knocked with {hand_text(view.hand ^ discard)}, over the limit of "
             f"{view.knock_limit}: it may knock only with one of knock_discards"
         )
     return discard, knocks

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ginsim.core.cards import neighbours, same_rank
 from ginsim.core.melds import arrangement
@@ -14,6 +14,21 @@ from ginsim.results.cell import Cell
 from ginsim.storage.history import game_line
 
 Message = dict[str, Any]
+
+
+class Seen(NamedTuple):
+    """What the questions tell of the mover's view."""
+
+    hand: int
+    top: int
+    drawn: int
+    discard: int
+    allowed: int
+    best_discards: int
+    knock_discards: int
+    knock_limit: int
+    first_offer: bool
+    must_knock: bool
 
 
 def cards(mask: int) -> list[str]:
@@ -84,17 +99,17 @@ def round_start(table: Record, player: int) -> Message:
     }
 
 
-def ask_take(view: View) -> Message:
+def ask_take(view: Seen) -> Message:
     return {
         "type": "ask_take",
         "hand": cards(view.hand),
         "top": card(view.top),
-        "first_offer": bool(view.first_offer),
-        "must_knock": bool(view.must_knock),
+        "first_offer": view.first_offer,
+        "must_knock": view.must_knock,
     }
 
 
-def ask_discard(view: View, big_gin: bool) -> Message:
+def ask_discard(view: Seen, big_gin: bool) -> Message:
     return {
         "type": "ask_discard",
         "hand": cards(view.hand),
@@ -103,7 +118,7 @@ def ask_discard(view: View, big_gin: bool) -> Message:
         "best_discards": cards(view.best_discards),
         "knock_discards": cards(view.knock_discards),
         "big_gin": big_gin,
-        "must_knock": bool(view.must_knock),
+        "must_knock": view.must_knock,
     }
 
 

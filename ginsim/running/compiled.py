@@ -145,7 +145,7 @@ class CompiledCell:
         def ask(player: int, question: int, view: View) -> int:
             strategy = self.cell.strategies[player]
             if herald and strategy.listens:
-                answer = herald.ask(player, question, view)
+                answer = herald.ask(player, question)
             elif strategy.guest:
                 with self._host.asking:
                     answer = ask_at_one_table(strategy, table)
@@ -161,7 +161,7 @@ class CompiledCell:
         herald = None
         try:
             with self._host.listeners(self.cell.strategies if begin < end else ()) as listeners:
-                herald = Herald(self.cell, table, listeners) if listeners else None
+                herald = Herald(self.cell, table, words, listeners) if listeners else None
                 yield from self._slices(table, self._numbers(begin, end), rows, ask, herald)
         except Fault as fault:
             self._explain(table, fault, answers.get(table["number"], []))

@@ -12,7 +12,7 @@ from ginsim.running.compiled import Abandoned
 from ginsim.running.work import Work
 
 _POLL_SECONDS = 0.1
-_LEAST_ABREAST = 0.5  # seconds of a policy's chunk, whose last tables are asked in small batches
+_LEAST_ABREAST = 2.0  # seconds of a policy's chunk, whose last tables are asked in small batches
 _LEAST_A_CELL = 0.003  # seconds of a chunk, below which setting each cell up would show
 
 
@@ -70,7 +70,8 @@ class Feeder:
                     min(slots, 2) if self._probing else 2 * slots
                 ):
                     # Smaller towards the end, so that the workers finish together.
-                    even = max(-(-(end - begin) // (2 * slots)), self._size // 4)
+                    shares = slots if self._work.least_trials > 1 else 2 * slots
+                    even = max(-(-(end - begin) // shares), self._size // 4)
                     size = min(max(min(self._size, even), self._work.least_trials), end - begin)
                     pending.append(self._workers.submit(begin, begin + size))
                     begin += size
