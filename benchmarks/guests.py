@@ -83,7 +83,8 @@ def main() -> None:
         for name, each in samples.items()
     ]
     table = markdown(["", "rounds a second", "times `compiled=False`"], rows)
-    publish("guests", f"{table}\n\n{machine()}.", "seating.md" if given.write else None)
+    footing = machine() + ", by CPU time on a busy machine" * given.cpu
+    publish("guests", f"{table}\n\n{footing}.", "seating.md" if given.write else None)
 
 
 if __name__ == "__main__":

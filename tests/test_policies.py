@@ -39,7 +39,7 @@ def assert_same_rows(one, other):
         pd.testing.assert_frame_equal(getattr(one, source), getattr(other, source))
 
 
-@pytest.mark.parametrize("tables", [1, 7, 2048])
+@pytest.mark.parametrize("tables", [1, 7, abreast.TABLES])
 @pytest.mark.parametrize("size", [{"rounds": 60}, {"games": 9}], ids=str)
 @pytest.mark.parametrize(
     "lineup, rules",
@@ -166,6 +166,7 @@ def test_pytorch_answers_in_tensors_and_is_known_by_its_weights():
     assert first == same and not first.doubt and first.fingerprint != other.fingerprint
 
 
+@pytest.mark.thorough
 def test_the_ppo_example_trains_and_is_seated(monkeypatch, capsys):
     pytest.importorskip("sb3_contrib")
     script = Path(__file__).parent.parent / "docs/examples/train_ppo.py"

@@ -299,7 +299,7 @@ def test_a_fault_stops_the_run_with_one_line(how, said):
         (lambda: unruly("never", clock=0), "clock must be seconds"),
         (lambda: gs.Strategy("x", clock=5), "clock is for a command"),
         (lambda: gs.Strategy("x", agent=dict), "agent made {}"),
-        (lambda: gs.Strategy("x", agent=lambda: len), "answered ask_take with 4"),
+        (lambda: gs.Strategy("x", agent=lambda: len), r"answered ask_take with \d: it must"),
         (lambda: gs.Strategy("x", agent=lambda: lambda m: m["?"]), r"KeyError at .*test_programs"),
     ],
 )
@@ -339,6 +339,7 @@ def test_ctrl_c_ends_one_that_is_thinking():
 
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+@pytest.mark.thorough
 def test_it_ends_with_ginsim(name):
     words = [*PYTHON, str(HERE / "programs/unruly.py"), name]
     Path("bot.py").write_text(f"import ginsim as gs\nbot = gs.Strategy('b', command={words})")

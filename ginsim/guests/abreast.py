@@ -18,6 +18,7 @@ from ginsim.engine.steps import is_asking, question
 from ginsim.engine.table import Tables, mover_of, size_of, table_at
 from ginsim.engine.traced import play_traced
 from ginsim.engine.view_type import view_of
+from ginsim.guests.fetching import fetch_ahead
 from ginsim.guests.views import ROW, show
 from ginsim.results.batch import Batch
 from ginsim.results.cell import Cell
@@ -51,6 +52,7 @@ def _advance(
     for place in range(first, len(lanes)):
         lane = lanes[place]
         table = table_at(lane.address)
+        fetch_ahead(lanes, place)
         if len(turns):
             if progress.turns + 2 * table.draws_at >= len(turns):  # partners play two rounds
                 return place, kept

@@ -238,9 +238,11 @@ def warn_if_one_hand(array: Any, of_hands: bool) -> None:
     """
     if array.size < 2 or array.dtype.kind not in "iuUO":
         return
+    flags = array.shape[-1] == 52 or array.shape[-2:] in ((4, 13), (13, 4))
+    if not flags and array.shape[-1] > MAX_HAND:
+        return
     first = array.flat[:520].tolist()
     small = all(isinstance(each, int) and 0 <= each <= 52 for each in first)
-    flags = array.shape[-1] == 52 or array.shape[-2:] in ((4, 13), (13, 4))
     if small and flags and max(first) == 1:
         looks, fix = "flags for the 52 cards", "its mask, flags.ravel() @ (1 << np.arange(52))"
     elif not of_hands or array.shape[-1] > MAX_HAND:

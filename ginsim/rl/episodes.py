@@ -7,14 +7,14 @@ import numpy as np
 
 from ginsim.core.compiler.calls import call, copy_start
 from ginsim.core.compiler.jit import batch, internal, outlined
-from ginsim.core.compiler.prefetch import prefetch
 from ginsim.engine.game import begin_round, close_round, deal_first_round, fill_box
 from ginsim.engine.observing import let_observe
 from ginsim.engine.scoring import score_of, side_of, total_of
 from ginsim.engine.state import CAPTAIN, FAILED, MAX_PLAYERS, NOBODY, PARTNERS, TAKE, Array, Record
 from ginsim.engine.steps import apply, is_asking, question
-from ginsim.engine.table import OFFSETS, mover_of, seat_at, table_at
+from ginsim.engine.table import mover_of, seat_at, table_at
 from ginsim.engine.view_type import view_of
+from ginsim.guests.fetching import fetch_ahead
 from ginsim.guests.views import ROW, answer_of, show
 
 # What goes with each table. `owed` is the rewards since its last step. An episode is `over` from
@@ -24,7 +24,6 @@ EPISODE = np.dtype(
     + [("owed", np.float64, MAX_PLAYERS)]
 )
 _BLANK, _ROW_BYTES = np.zeros(1, ROW), ROW.itemsize
-_PLAY_BYTES, _LOG_AT = OFFSETS["notebooks"], OFFSETS["log"]
 
 
 @outlined
@@ -115,18 +114,6 @@ def show_player(table: Record, player: int, asked: int, row: Record) -> None:
 
 
 @internal
-def _fetch_ahead(episodes: Array, place: int) -> None:
-    """Thousands of tables outgrow the cache, and lie too far apart for the CPU to foresee."""
-    if place + 4 < len(episodes):
-        for offset in range(0, _PLAY_BYTES, 64):
-            prefetch(episodes[place + 4].address + offset)
-        address = episodes[place + 2].address
-        turn = address + _LOG_AT + 8 * table_at(address).turns
-        prefetch(turn)
-        prefetch(turn + 8 * table_at(address).draws_at)
-
-
-@internal
 def _show_next(table: Record, episode: Record, row: Record) -> None:
     if episode.over:
         show_player(table, 0, TAKE, row)
@@ -162,7 +149,7 @@ def step_all(
     for place in range(len(episodes)):
         episode = episodes[place]
         table = table_at(episode.address)
-        _fetch_ahead(episodes, place)
+        fetch_ahead(episodes, place)
         _play_on(table, cell, episode, answer_of(actions[place]), True)
         for player in range(rewards.shape[1]):
             rewards[place, player], episode.owed[player] = episode.owed[player], 0
