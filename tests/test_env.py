@@ -143,7 +143,7 @@ def test_a_caller_who_sits_out_is_shown_no_card_of_the_round():
     assert env.idle[::3].all() and (dealing.planes() == env.reset(seed=2)[[0]].planes()).all()
 
 
-@pytest.mark.parametrize("rules", ["oklahoma", RULES[3], RULES[6], RULES[8]], ids=str)
+@pytest.mark.parametrize("rules", ["oklahoma", RULES[3], RULES[6], *RULES[8:10]], ids=str)
 def test_views_hold_what_the_view_of_each_table_shows(rules):
     env, rng = Env(4, opponent=None, rules=rules, episode="game", seed=3), np.random.default_rng(0)
     views, asked = env.reset(), set()
@@ -154,6 +154,9 @@ def test_views_hold_what_the_view_of_each_table_shows(rules):
         assert {n: getattr(views, n)[place] for n in FIELDS} == {
             n: getattr(view, n) for n in FIELDS
         }
+        for name in ("score_in", "opponent_score_in"):
+            shown = [getattr(views, name)(game)[place] for game in (1, 2, 3)]
+            assert shown == [*map(getattr(view, name), (1, 2, 3))]
         theirs = {}
         for name in ("known_by", "discarded_by", "passed_by"):
             due = [getattr(view, name)(each) for each in range(view.opponents)]

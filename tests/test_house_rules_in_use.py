@@ -146,5 +146,5 @@ def test_a_reply_is_learned_and_measured_on_whole_sheets():
     found = gs.exploit("greedy:knock=0", FOR_TWO, budget=2000, games=40, seed=1, threads=1)
     games = gs.compare(found.reply, "greedy:knock=0", FOR_TWO, games=40, seed=1, keep=True).games
     assert "game3_winner" in games and found.margin.mean == pytest.approx(games["net_0"].mean())
-    with pytest.raises(gs.InputError, match="needs two sides"):
+    with pytest.raises(gs.InputError, match="needs fixed sides"):
         gs.exploit("greedy", HOUSE)

@@ -127,6 +127,11 @@ def read_metric(given: str | None, plays_games: bool) -> str:
 
 
 def require_two_sides(rules: Rules, what: str, instead: str) -> None:
+    if rules.seating == "captain":
+        raise InputError(
+            f"{what} needs fixed sides, and at table=captain they change with each game: use "
+            "simulate, or set table=all for two players"
+        )
     if not rules.has_two_sides:
         found = "a captain's table" if rules.has_teams else f"{rules.player_count} separate players"
         raise InputError(

@@ -11,7 +11,7 @@ import numpy as np
 
 from ginsim.core.compiler.jit import HOT, NOT_FROM_PYTHON, batch, internal, jit
 from ginsim.core.rng import branch, random_fraction
-from ginsim.engine.state import DISCARD, KNOCK, MAX_PLAYERS, TAKE, Array, Record
+from ginsim.engine.state import DISCARD, KNOCK, MAX_PLAYERS, SHEET_GAMES, TAKE, Array, Record
 from ginsim.engine.view import View
 from ginsim.engine.view_type import seat_of, table_of
 from ginsim.inputs import values
@@ -34,6 +34,7 @@ ROW = np.dtype(
     [(name, np.int64) for name in ("question", "player", "actions", "noise")]
     + [(name, np.int64) for name, kind in FIELDS.items() if kind is int]
     + [(name, np.int64, MAX_PLAYERS - 1) for name in _BY_OPPONENT]
+    + [(name, np.int32, SHEET_GAMES) for name in ("score_in", "opponent_score_in")]
     + [(name, np.bool_) for name, kind in FIELDS.items() if kind is bool],
     align=True,
 )
@@ -65,6 +66,9 @@ def show(view: View, question: int, row: Record) -> None:
         row.known_by[opponent] = view.known_by(opponent) if seated else 0
         row.discarded_by[opponent] = view.discarded_by(opponent) if seated else 0
         row.passed_by[opponent] = view.passed_by(opponent) if seated else 0
+    for game in range(SHEET_GAMES):
+        row.score_in[game] = view.score_in(game + 1)
+        row.opponent_score_in[game] = view.opponent_score_in(game + 1)
     row.question, row.player = question, seat_of(view).player
     either = 3 << (DRAW if question == TAKE else PLAY_ON)
     row.actions = view.allowed if question == DISCARD else either  # a bit for each legal one
@@ -195,6 +199,17 @@ class Views:
     def passed_by(self, opponent: int) -> Array:
         """All the cards that an opponent could have taken, and did not."""
         return self._of_opponent("passed_by", opponent)
+
+    def score_in(self, game: int) -> Array:
+        """Your score in game 1, 2 or 3 of a Hollywood sheet. A single game is game 1."""
+        return self._in_game("score_in", game)
+
+    def opponent_score_in(self, game: int) -> Array:
+        """`opponent_score`, in one of those games."""
+        return self._in_game("opponent_score_in", game)
+
+    def _in_game(self, name: str, game: int) -> Array:
+        return self._rows[name][:, values.whole("game", game, 1, SHEET_GAMES) - 1]
 
     def _of_opponent(self, name: str, opponent: int) -> Array:
         return self._rows[name][:, values.whole("opponent", opponent, 0, MAX_PLAYERS - 2)]
