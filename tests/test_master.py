@@ -110,6 +110,10 @@ def plain_features(hand, discard, seen):
         "low": over_outs(lambda after, left: max(6 - after, 0)) // 8,
         "deadwood": [2 * deadwood, 8 * min(deadwood, 12)],
         "highest": [8 * highest(loose), 8 * highest(loose, 1)],
+        "partners": [
+            16 * len(beside([discard]) & loose) + 8 * len(beside(beside([discard])) & loose),
+            16 * len((of_rank([discard]) | beside([discard])) & (sets | runs)),
+        ],
         "danger": plain_guess(seen, layout.OWN, discard),
         "kept_danger": sum((chances for chances, _ in kept), np.zeros(2, int)),
         "kept_layoffs": sum((chances * worth for chances, worth in kept), np.zeros(2, int)) // 4,
