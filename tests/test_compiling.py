@@ -24,6 +24,8 @@ CHECKSUMS = {
     1: {
         "expert": "97c90fa53590",
         "search:effort=8": "c3747c3c82d3",
+        "master": "ced910b9e194",
+        "grandmaster:effort=8": "d17c81d22dd0",
         "learner": "2d16a04828ab",
         "reckoner": "c47c093f9c5c",
         "gin": "90c63f839ca5",
@@ -53,7 +55,13 @@ def test_seeded_runs_are_pinned(preset):
     assert checksum(pinned_run(preset)) == CHECKSUMS[BEHAVIOUR_VERSION][preset]
 
 
-@pytest.mark.parametrize("name", ["expert", "search:effort=8", "learner", "reckoner"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("expert", "search:effort=8", "master", "learner", "reckoner"),
+        pytest.param("grandmaster:effort=8", marks=pytest.mark.thorough),
+    ],
+)
 def test_the_learned_players_are_pinned(name):
     run = gs.simulate([name, "simple"], "oklahoma", games=4, seed=1)
     assert checksum(run) == CHECKSUMS[BEHAVIOUR_VERSION][name]

@@ -173,7 +173,7 @@ def test_weights_are_the_same_after_training_has_read_them():
 
 @pytest.mark.parametrize(
     ("opponent", "rules", "least"),
-    [("simple", "eaai", 0.79), ("greedy:knock=0", "gin", 0.7), ("expert", "eaai", 0.505)],
+    [("simple", "eaai", 0.81), ("greedy:knock=0", "gin", 0.7), ("expert", "oklahoma", 0.54)],
 )
 def test_master_is_strong(opponent, rules, least):
     assert gs.compare("master", opponent, rules, games=4000, seed=11).win_rate.low > least
