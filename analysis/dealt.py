@@ -1,16 +1,16 @@
 """The exact chance of being dealt a hand within each limit."""
 
 import ginsim as gs
-from analysis.lab import LIMITS, Lab
+from analysis.lab import ANYONE, LIMITS, Found, Lab
+
+PARTS = (ANYONE,)
 
 
-def run(lab: Lab) -> None:
-    rows = []
+def run(lab: Lab, _: str) -> Found:
     # The quick mode counts smaller hands, which takes a fraction of the time.
     for cards in (lab.size(10, 4), lab.size(7, 3)):
         counts = gs.exact_deadwood(cards)
         total = counts["hands"].sum()
         for limit in LIMITS:
             within = counts.loc[counts["deadwood"] <= limit, "hands"].sum()
-            rows.append({"cards": cards, "limit": limit, "within": within, "hands": total})
-    lab.write("dealt", rows)
+            yield "dealt", {"cards": cards, "limit": limit, "within": within, "hands": total}

@@ -1,22 +1,31 @@
 """Question 5: each house rule alone, as a difference from Oklahoma on the same seeds."""
 
-from collections.abc import Iterator
+from analysis.lab import OKLAHOMA, PLAYERS, Found, Lab, Row, under_rules
 
-from analysis.lab import OKLAHOMA, PLAYERS, Lab, Row
-
-GAMES = {"simple": 1.5e6, "greedy": 200_000, "card": 200_000, "expert": 12_000}  # for each rule
-CONTEST, CONTEST_GAMES = ("expert", "card"), 20_000
+PARTS = PLAYERS
+GAMES = {"simple": 1e6, "greedy": 100_000, "card": 100_000, "expert": 5_000}  # for each rule
+CONTEST, CONTEST_GAMES = (PLAYERS[-1], "card"), 16_000
 CHANGES: dict[str, Row] = {
     "Oklahoma": {},
+    "cut limit": {"knock_limit": "cut"},
+    "cut limit, extra card": {"knock_limit": "cut", "deal": "extra-card"},
+    "no first offer": {"first_offer": False},
     "ace allows 1": {"ace_gin_only": False},
     "no spade doubling": {"spade_double": False},
-    "no first offer": {"first_offer": False},
     "reshuffle": {"stock_end": "reshuffle"},
+    "last take": {"last_take": True},
+    "lay-offs on gin": {"layoffs_on_gin": True},
     "gin bonus 10": {"gin_bonus": 10},
     "gin bonus 40": {"gin_bonus": 40},
     "undercut bonus 10": {"undercut_bonus": 10},
     "undercut bonus 40": {"undercut_bonus": 40},
+    "knock bonus 10": {"knock_bonus": 10},
+    "win bonus 10": {"win_bonus": 10},
+    "two more boxes": {"gin_boxes": 2, "undercut_boxes": 2, "spade_doubles_boxes": True},
+    "shutout doubles": {"shutout_doubles": "total"},
+    "Hollywood": {"scoring": "hollywood"},
     "three, dealer out": {"players": 3},
+    "three, captain": {"players": 3, "table": "captain"},
     "four, partners": {"players": 4},
     "three, all in": {"players": 3, "table": "all"},
     "four, all in": {"players": 4, "table": "all"},
@@ -27,26 +36,14 @@ METRICS = (
 )
 
 
-def rows(lab: Lab, names: tuple[str, ...], games: int) -> Iterator[Row]:
-    """One name fills every seat. Two play mirrored games, under the rules that are for two."""
-    contest = len(names) == 2
-    changes = {
-        rule: change for rule, change in CHANGES.items() if not (contest and "players" in change)
-    }
-    metrics = ("turns", "game_share") if contest else METRICS
-    frame = lab.sweep(
-        [lab.player(name) for name in names],
-        "house rules",
-        vary={"rules": [OKLAHOMA.replace(**change) for change in changes.values()]},
-        games=games,
-        metric=metrics,
-        mirrored=contest,
-    )
-    named = dict(zip(frame["rules"].unique(), changes, strict=True))
-    for row in frame.to_dict("records"):
-        yield {"player": " v ".join(names), "rule": named[row.pop("rules")]} | row
-
-
-def run(lab: Lab) -> None:
-    found = [row for name in PLAYERS for row in rows(lab, (name,), lab.size(GAMES[name], 30))]
-    lab.write("house_rules", [*found, *rows(lab, CONTEST, lab.size(CONTEST_GAMES, 30))])
+def run(lab: Lab, player: str) -> Found:
+    rules = {name: OKLAHOMA.replace(**change) for name, change in CHANGES.items()}
+    how = {"strategies": player, "games": lab.size(GAMES[player], 20), "metric": METRICS}
+    for row in under_rules(lab, rules, {}, purpose="house rules", **how):
+        yield "house_rules", row
+    if player == CONTEST[0]:
+        rules = {name: each for name, each in rules.items() if each.player_count == 2}
+        how = {"strategies": CONTEST, "games": lab.size(CONTEST_GAMES, 20), "mirrored": True}
+        how["metric"] = ("turns", "game_share", "game_margin")
+        for row in under_rules(lab, rules, {}, purpose="house rules", **how):
+            yield "house_contest", row

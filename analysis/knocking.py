@@ -2,13 +2,25 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 import ginsim as gs
-from analysis.lab import FACES, LIMITS, PLAYS, SIDES, Lab, Row, figures, sample_mean, with_card
+from analysis.lab import (
+    FACES,
+    LIMITS,
+    PLAYS,
+    SIDES,
+    Found,
+    Lab,
+    Row,
+    card_of,
+    figures,
+    sample_mean,
+    with_card,
+    with_knock,
+)
 from analysis.stopping import (
     BANDS,
     LAST_TURNS,
@@ -22,6 +34,7 @@ from analysis.stopping import (
     with_thresholds,
 )
 
+PARTS = PLAYS
 RECORDED = {"simple": 200_000, "greedy": 500_000, "expert": 150_000}  # rounds a limit, twice
 CHECKED = {"simple": 2e6, "greedy": 4e6, "expert": 400_000}
 DICE = np.array(list(itertools.combinations_with_replacement(range(len(LAST_TURNS)), len(FACES))))
@@ -55,7 +68,8 @@ def margin(game: StoppingGame, policies: list[Policy], mixtures: list[Mixture]) 
 
 def solve(lab: Lab, play: str, limit: int, tables: dict[str, list[Row]]) -> list[Policy]:
     """Adds one limit's rows to `tables`, and returns the best replies to its card."""
-    rounds, where = lab.size(RECORDED[play], 400), {"play": play, "limit": limit}
+    rounds = lab.size(RECORDED[play], 400)
+    where: Row = {"limit": limit}
     game = StoppingGame.record(lab, play, limit, rounds, "choose the card")
     mixtures, steps = game.equilibrium()
     lines = [card_line(game, side, mixtures[1 - side]) for side in (0, 1)]
@@ -88,31 +102,19 @@ def solve(lab: Lab, play: str, limit: int, tables: dict[str, list[Row]]) -> list
     return replies["card"]
 
 
-def challenges(lab: Lab, play: str, replies: Any) -> Iterator[Row]:
-    """Other ways to knock against the card, with the same card play, on the engine."""
-    challengers = {
-        "best reply": with_thresholds(play, replies),
-        "expert's knock": gs.Strategy("judge", base=play, knock=gs.strategy("expert").knock),
-    }
-    if play != "greedy":
-        challengers["greedy's card"] = with_card(play, lab.card("greedy"))
-    holder = with_card(play, lab.card(play))
-    for name, challenger in challengers.items():
-        size = {"rounds": lab.size(CHECKED[play], 400), "specialise": False}
-        match = lab.compare(challenger, holder, "challenge the card", **size)
-        yield {"play": play, "challenger": name} | figures(match.margin)
-
-
-def run(lab: Lab) -> None:
+def run(lab: Lab, play: str) -> Found:
     tables: dict[str, list[Row]] = defaultdict(list)
-    replies = {play: NO_KNOCKS.copy() for play in PLAYS}
-    for play in PLAYS:
-        tables["cards"] += [
-            {"play": play, "limit": 0, "side": side} | dict.fromkeys((*FACES, "no_die"), 0)
-            for side in SIDES
-        ]
-        for limit in LIMITS[1:]:
-            replies[play][:, limit] = solve(lab, play, limit, tables)
-    for name, rows in tables.items():
-        lab.write(name, rows)
-    lab.write("challenges", (row for play in PLAYS for row in challenges(lab, play, replies[play])))
+    replies = NO_KNOCKS.copy()
+    for limit in LIMITS[1:]:
+        replies[:, limit] = solve(lab, play, limit, tables)
+    yield from ((table, row) for table, rows in tables.items() for row in rows)
+
+    # Other ways to knock against the card, with the same card play, on the engine.
+    challengers = {"best reply": with_thresholds(play, replies)}
+    if play != "greedy":
+        challengers["greedy's card"] = with_knock(play, "card")
+    holder = with_card(play, card_of(tables["cards"]))
+    for name, challenger in challengers.items():
+        size = {"rounds": lab.size(CHECKED[play], 400)}
+        match = lab.play(gs.compare, challenger, holder, purpose="challenge the card", **size)
+        yield "challenges", {"challenger": name} | figures(match.margin)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +12,22 @@ import pandas as pd
 import ginsim as gs
 
 Row = dict[str, Any]
+Found = Iterator[tuple[str, Row]]  # what a part of a stage yields: a table's name, and a row of it
 
 # In order: the stages after `knocking` use the cards that it finds.
-PLAYING = ("dealt", "knocking", "limits", "mistakes", "skill", "house_rules", "scores")
+PLAYING = (
+    *("dealt", "limits", "cut", "knocking", "reckoning"),
+    *("mistakes", "skill", "house_rules", "scores"),
+)
 OKLAHOMA = gs.Rules.preset("oklahoma")
 Z = 1.959964  # standard errors to each end of a 95% interval
+ESTIMATE = ["mean", "low", "high", "n"]
 LIMITS = range(11)
 # The card plays, each of which gets a knocking card of its own.
 PLAYS = ("simple", "greedy", "expert")
 # The whole players, weakest first. `card` is greedy's play with the card found for it.
 PLAYERS = ("simple", "greedy", "card", "expert")
+ANYONE = "anyone"  # owns the rows that are about no player
 SIDES = ("opener", "follower")
 # A card holds, by side, limit and face of a die, the last turn on which to knock without gin.
 FACES = tuple(f"face_{face}" for face in range(1, 7))
@@ -29,10 +35,14 @@ GIN_ONLY = np.zeros((len(SIDES), len(LIMITS), len(FACES)), np.int64)
 AT_ONCE = GIN_ONLY + OKLAHOMA.max_turns
 
 
+def with_knock(play: str, knocker: str, **params: Any) -> gs.Strategy:
+    """One built-in's takes and discards, with another's knocking."""
+    knock = gs.strategy(knocker).knock
+    return gs.Strategy(f"{play} by {knocker}", base=play, knock=knock, params=params)
+
+
 def with_card(play: str, table: Any) -> gs.Strategy:
-    """A built-in's takes and discards, with its knocking replaced by a card."""
-    knock = gs.strategy("card").knock
-    return gs.Strategy(f"{play} by card", base=play, knock=knock, params={"table": table})
+    return with_knock(play, "card", table=table)
 
 
 def at_limit(limit: int) -> Row:
@@ -41,7 +51,7 @@ def at_limit(limit: int) -> Row:
 
 
 def figures(estimate: gs.Estimate) -> Row:
-    return {"mean": estimate.mean, "low": estimate.low, "high": estimate.high, "n": estimate.n}
+    return {name: getattr(estimate, name) for name in ESTIMATE}
 
 
 def normal(mean: float, error: float, n: int) -> Row:
@@ -53,59 +63,87 @@ def sample_mean(sample: Any) -> Row:
     return normal(sample.mean(), sample.std(ddof=1) / np.sqrt(len(sample)), len(sample))
 
 
+def as_csv(frame: pd.DataFrame) -> str:
+    return frame.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+
+
 @dataclasses.dataclass
 class Lab:
-    """Plays for a stage, counts its rounds, and keeps its tables."""
+    """Plays for a part of a stage, counts its rounds, and keeps its tables."""
 
     folder: Path
     quick: bool = False
     threads: int | None = None
     rounds: int = 0
+    full_sizes: list[int] = dataclasses.field(default_factory=list)
 
     def size(self, full: float, quick: int) -> int:
+        self.full_sizes.append(int(full))
         return quick if self.quick else int(full)
 
-    def options(self, *purpose: Any) -> Row:
-        """Runs share their deals just when they name the same purpose."""
-        seed = zlib.crc32(" ".join(map(str, purpose)).encode())
-        return {"seed": seed, "threads": self.threads, "specialise": not self.quick}
+    def play(self, experiment: Any, *strategies: Any, purpose: Any, **arguments: Any) -> Any:
+        """Calls `gs.simulate` or the like. Runs share their deals just if they share a purpose."""
+        seed = zlib.crc32(str(purpose).encode())
+        usual = {"rules": OKLAHOMA, "seed": seed, "threads": self.threads}
+        if experiment is gs.simulate:
+            usual["keep"] = False
+        result = experiment(*strategies, **usual | arguments)
+        if experiment is gs.sweep:
+            self.rounds += int(result.loc[result["metric"] == "turns", "n"].sum())
+        else:
+            self.rounds += result.size if experiment is gs.explain else result.round_count
+        return result
 
-    def simulate(self, strategies: Any, purpose: Any, **arguments: Any) -> gs.Run:
-        defaults = {"rules": OKLAHOMA, "keep": False, **self.options(purpose)}
-        run = gs.simulate(strategies, **defaults | arguments)
-        self.rounds += run.round_count
-        return run
+    def path(self, table: str) -> Path:
+        return self.folder / "results" / f"{table}.csv"
 
-    def compare(self, a: Any, b: Any, purpose: Any, **arguments: Any) -> gs.Comparison:
-        run = gs.compare(a, b, **{"rules": OKLAHOMA, **self.options(purpose)} | arguments)
-        self.rounds += run.round_count
-        return run
-
-    def sweep(self, strategies: Any, purpose: Any, **arguments: Any) -> Any:
-        frame = gs.sweep(strategies, **self.options(purpose) | arguments)
-        self.rounds += int(frame.loc[frame["metric"] == "turns", "n"].sum())
-        return frame
-
-    def write(self, name: str, rows: Iterable[Row]) -> None:
-        path = self.folder / "results" / f"{name}.csv"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        pd.DataFrame(list(rows)).to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
-
-    def read(self, name: str) -> Any:
-        path = self.folder / "results" / f"{name}.csv"
-        if not path.is_file():
+    def read(self, table: str) -> Any:
+        if not (path := self.path(table)).is_file():
             raise gs.InputError(f"{path} is missing: run the earlier stages first, or name none")
         return pd.read_csv(path, keep_default_na=False, na_values=[""])
 
-    def card(self, play: str) -> Any:
-        """The stored card for a card play, by side, limit and face."""
-        rows = self.read("cards").set_index(["play", "side", "limit"])
-        return np.array(
-            [[rows.loc[(play, side, limit), list(FACES)] for limit in LIMITS] for side in SIDES],
-            np.int64,
-        )
+    def rows(self, table: str, **where: Any) -> list[Row]:
+        return select(self.read(table).to_dict("records"), **where)
 
-    def player(self, name: str) -> gs.Strategy:
-        if name == "card":
-            return gs.strategy("card", table=self.card("greedy"))
-        return gs.strategy(name)
+    def write(self, table: str, player: str, rows: Iterable[Row]) -> None:
+        """Replaces this player's rows, and keeps the others'."""
+        path = self.path(table)
+        kept = [row for row in self.rows(table) if row["player"] != player] if path.exists() else []
+        every = kept + [{"player": player} | row for row in rows]
+        every.sort(key=lambda row: (ANYONE, *PLAYERS).index(row["player"]))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(as_csv(pd.DataFrame(every)), encoding="utf-8", newline="")
+
+    def card(self, play: str) -> Any:
+        if not (lines := self.rows("cards", player=play)):
+            raise gs.InputError(f"there is no card for {play}'s play: run the stage knocking first")
+        return card_of(lines)
+
+
+def under_rules(lab: Lab, rules: dict[str, gs.Rules], vary: Row, **how: Any) -> list[Row]:
+    """A sweep's rows, with each set of rules under its name."""
+    frame = lab.play(gs.sweep, rules=None, vary={"rules": list(rules.values())} | vary, **how)
+    named = dict(zip(frame["rules"].unique(), rules, strict=True))
+    return frame.assign(rules=frame["rules"].map(named)).to_dict("records")
+
+
+def margins(lab: Lab, a: gs.Strategy, b: gs.Strategy, purpose: Any, rounds: float) -> Iterator[Row]:
+    """A's points a round against B: in all, by how the round ends, and at each limit."""
+    size = {"rounds": lab.size(rounds, 600), "by": "knock_limit"}
+    match = lab.play(gs.compare, a, b, purpose=purpose, **size)
+    for metric in ("margin", "margin_knock", "margin_gin", "margin_undercut"):
+        yield {"limit": "all", "metric": metric} | figures(match.estimate(metric))
+    for (limit,), estimates in match.estimates_by("knock_limit").items():
+        yield {"limit": limit, "metric": "margin"} | figures(estimates["margin"])
+
+
+def select(rows: Iterable[Row], **where: Any) -> list[Row]:
+    return [row for row in rows if all(str(row[key]) == str(each) for key, each in where.items())]
+
+
+def card_of(lines: Iterable[Row]) -> Any:
+    """From rows of the table `cards`, an array by side, limit and face."""
+    card = GIN_ONLY.copy()
+    for line in lines:
+        card[SIDES.index(line["side"]), line["limit"]] = [line[face] for face in FACES]
+    return card

@@ -1,26 +1,16 @@
-"""Question 1: what each limit does to a round, apart from the card that it puts on offer."""
-
-from collections.abc import Iterator
+"""Question 1: what each limit does to a round."""
 
 import numpy as np
 
 import ginsim as gs
-from analysis.lab import LIMITS, OKLAHOMA, PLAYERS, Lab, Row, at_limit, figures, normal
+from analysis.lab import LIMITS, PLAYERS, Found, Lab, Row, at_limit, figures, normal
 
-ROUNDS = {"simple": 14e6, "greedy": 2e6, "card": 2e6, "expert": 120_000}  # for each cell
+PARTS = PLAYERS
+ROUNDS = {"simple": 14e6, "greedy": 2e6, "card": 2e6, "expert": 120_000}  # for each limit
 METRICS = (
     *("turns", "knock_rate", "gin_rate", "undercut_rate", "dead_rate", "stalled_rate"),
     *("points", "first_edge"),
 )
-
-
-def designs(limit: int) -> dict[str, Row]:
-    """The upcard sets the limit; the limit is fixed under any upcard; only the upcard is fixed."""
-    return {
-        "upcard": at_limit(limit),
-        "limit alone": {"rules": OKLAHOMA.replace(knock_limit=limit)},
-        "card alone": {"rules": OKLAHOMA.replace(knock_limit=10), "upcard": max(limit, 1)},
-    }
 
 
 def spread(run: gs.Run) -> Row:
@@ -33,20 +23,10 @@ def spread(run: gs.Run) -> Row:
     return normal(np.sqrt(variance), error / (2 * np.sqrt(variance)), counts.sum())
 
 
-def rows(lab: Lab, name: str) -> Iterator[Row]:
-    player, rounds = lab.player(name), lab.size(ROUNDS[name], 200)
+def run(lab: Lab, player: str) -> Found:
+    size = {"rounds": lab.size(ROUNDS[player], 200), "by": "points"}
     for limit in LIMITS:
-        for design, arguments in designs(limit).items():
-            if (design, limit) == ("card alone", 0):  # the same ace as at 1
-                continue
-            by = "points" if design == "upcard" else None
-            run = lab.simulate(player, (design, limit), rounds=rounds, by=by, **arguments)
-            where = {"player": name, "design": design, "limit": limit}
-            for metric in METRICS:
-                yield where | {"metric": metric} | figures(run.estimate(metric))
-            if by:
-                yield where | {"metric": "spread"} | spread(run)
-
-
-def run(lab: Lab) -> None:
-    lab.write("limits", (row for name in PLAYERS for row in rows(lab, name)))
+        run = lab.play(gs.simulate, player, purpose=("upcard", limit), **size, **at_limit(limit))
+        found = {metric: figures(run.estimate(metric)) for metric in METRICS}
+        for metric, each in (found | {"spread": spread(run)}).items():
+            yield "limits", {"limit": limit, "metric": metric} | each

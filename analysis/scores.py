@@ -1,19 +1,20 @@
 """Question 6: the chance of winning from each score, and how the score changes the right knock."""
 
 import itertools
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+import ginsim as gs
 from analysis.lab import (
+    ESTIMATE,
     OKLAHOMA,
     PLAYERS,
     PLAYS,
     SIDES,
+    Found,
     Lab,
     Row,
-    figures,
     sample_mean,
     with_card,
 )
@@ -28,6 +29,7 @@ from analysis.stopping import (
     rolled,
 )
 
+PARTS = PLAYERS
 TARGET = OKLAHOMA.target
 GRID = (0, 25, 50, 75, 100, 125, 140)
 GAMES = {"simple": 1e6, "greedy": 200_000, "card": 200_000, "expert": 15_000}  # from each score
@@ -36,13 +38,14 @@ SITUATIONS = ((0, 0), (100, 0), (0, 100), (140, 0), (0, 140), (140, 140))
 SCORE_LIMITS = (5, 10)
 
 
-def win_chances(lab: Lab, name: str) -> Iterator[Row]:
+def win_chances(lab: Lab, player: str) -> Found:
     """Between equal players, with the next dealer unknown."""
-    for trailing, leading in itertools.combinations(GRID, 2):
-        start = {"scores": (leading, trailing), "games": lab.size(GAMES[name], 30)}
-        run = lab.simulate(lab.player(name), ("from a score", leading, trailing), **start)
-        where = {"player": name, "score": leading, "opponent": trailing}
-        yield where | figures(run.estimate("game_win_rate_0"))
+    starts = [(leading, trailing) for trailing, leading in itertools.combinations(GRID, 2)]
+    how = {"vary": {"scores": starts}, "games": lab.size(GAMES[player], 30)}
+    frame = lab.play(gs.sweep, player, purpose="from a score", **how)
+    chances = frame.query("metric == 'game_win_rate_0'")[ESTIMATE].to_dict("records")
+    for (own, other), chance in zip(starts, chances, strict=True):
+        yield "win_chances", {"score": own, "opponent": other} | chance
 
 
 def chance_model(points: Any, counts: Any) -> Any:
@@ -89,8 +92,14 @@ def adapt(choose: StoppingGame, judge: StoppingGame, card: list[Mixture], chance
     return policies | sample_mean(gain) | knock_rate
 
 
-def knocks_by_score(lab: Lab, play: str, model: Any) -> Iterator[Row]:
+def knocks_by_score(lab: Lab, play: str) -> Found:
     table, rounds = lab.card(play), lab.size(RECORDED[play], 400)
+    size = {"rounds": 2 * rounds, "by": "points"}
+    run = lab.play(gs.simulate, with_card(play, table), purpose="model", **size)
+    groups = run.summary("points").query("metric == 'turns'")
+    model = chance_model(groups["points"].to_numpy(int), groups["n"].to_numpy(float))
+    for other, own in itertools.combinations(GRID, 2):
+        yield "chance_model", {"score": own, "opponent": other, "chance": model[own, other]}
     for limit in SCORE_LIMITS:
         choose, judge = (
             StoppingGame.record(lab, play, limit, rounds, f"{purpose} by score")
@@ -98,23 +107,11 @@ def knocks_by_score(lab: Lab, play: str, model: Any) -> Iterator[Row]:
         )
         card = [rolled(limit, line) for line in table[:, limit]]
         for own, other in SITUATIONS:
-            where = {"play": play, "limit": limit, "score": own, "opponent": other}
-            yield where | adapt(choose, judge, card, chance_after(model, own, other))
+            found = adapt(choose, judge, card, chance_after(model, own, other))
+            yield "knocks_by_score", {"limit": limit, "score": own, "opponent": other} | found
 
 
-def run(lab: Lab) -> None:
-    lab.write("win_chances", (row for name in PLAYERS for row in win_chances(lab, name)))
-    knocks: list[Row] = []
-    modelled: list[Row] = []
-    for play in PLAYS:
-        size = lab.size(2 * RECORDED[play], 400)
-        rounds = lab.simulate(with_card(play, lab.card(play)), "model", rounds=size, by="points")
-        groups = rounds.summary("points").query("metric == 'turns'")
-        model = chance_model(groups["points"].to_numpy(int), groups["n"].to_numpy(float))
-        knocks += knocks_by_score(lab, play, model)
-        modelled += [
-            {"play": play, "score": own, "opponent": other, "chance": model[own, other]}
-            for other, own in itertools.combinations(GRID, 2)
-        ]
-    lab.write("knocks_by_score", knocks)
-    lab.write("chance_model", modelled)
+def run(lab: Lab, player: str) -> Found:
+    yield from win_chances(lab, player)
+    if player in PLAYS:
+        yield from knocks_by_score(lab, player)

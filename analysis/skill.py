@@ -1,21 +1,23 @@
 """Question 4: whether Oklahoma rewards the better player more, and how soon skill shows."""
 
-import itertools
 import math
 
 from scipy.stats import norm
 
 import ginsim as gs
-from analysis.lab import OKLAHOMA, PLAYERS, Lab, Row, Z, figures
+from analysis.lab import OKLAHOMA, PLAYERS, Found, Lab, Row, Z, under_rules
 
-GAMES, GAMES_WITH_EXPERT = 400_000, 40_000
+PARTS = PLAYERS[1:]  # each meets those before it
+GAMES = {"greedy": 400_000, "card": 400_000, "expert": 30_000}
 # From plain Gin to Oklahoma, one change at a time.
 STEPS = {
     "Gin to 100": gs.Rules.preset("standard", big_gin_bonus="off"),
     "Gin to 150": OKLAHOMA.replace(knock_limit=10, spade_double=False),
+    "cut limit": OKLAHOMA.replace(knock_limit="cut", spade_double=False),
     "upcard limit": OKLAHOMA.replace(spade_double=False),
     "Oklahoma": OKLAHOMA,
 }
+BASELINE = "Gin to 150"
 POWER = 0.8
 
 
@@ -27,26 +29,16 @@ def games_to_tell(win_rate: float) -> float:
     return float((spread / (win_rate - 0.5)) ** 2)
 
 
-def games_needed(win_rate: gs.Estimate) -> Row:
-    low, high = sorted(map(games_to_tell, (win_rate.low, win_rate.high)))
-    high = math.inf if win_rate.low <= 0.5 <= win_rate.high else high
-    return {"mean": games_to_tell(win_rate.mean), "low": low, "high": high, "n": win_rate.n}
+def games_needed(won: Row) -> Row:
+    low, high = sorted(map(games_to_tell, (won["low"], won["high"])))
+    high = math.inf if won["low"] <= 0.5 <= won["high"] else high
+    return {"needed": games_to_tell(won["mean"]), "needed_low": low, "needed_high": high}
 
 
-def run(lab: Lab) -> None:
-    rows = []
-    for weaker, stronger in itertools.combinations(PLAYERS, 2):
-        games = lab.size(GAMES_WITH_EXPERT if stronger == "expert" else GAMES, 60)
-        for step, rules in STEPS.items():
-            # Each step has its own deals, so that the steps' errors are independent.
-            pair = lab.player(stronger), lab.player(weaker)
-            match = lab.compare(*pair, ("skill", step), rules=rules, games=games)
-            found = {
-                "games_won": figures(match.win_rate),
-                "games_needed": games_needed(match.win_rate),
-                "rounds_per_game": figures(match.estimate("rounds_per_game")),
-                "margin": figures(match.estimate("margin")),
-            }
-            where = {"stronger": stronger, "weaker": weaker, "rules": step}
-            rows += [where | {"metric": metric} | each for metric, each in found.items()]
-    lab.write("skill", rows)
+def run(lab: Lab, player: str) -> Found:
+    weaker = {"1": PLAYERS[: PLAYERS.index(player)]}
+    how = {"games": lab.size(GAMES[player], 60), "metric": ("turns", "game_share")}
+    how |= {"mirrored": True, "within": "1", "baseline": {"rules": STEPS[BASELINE]}}
+    for row in under_rules(lab, STEPS, weaker, strategies=player, purpose="skill", **how):
+        if row.pop("metric") == "game_share":
+            yield "skill", {"against": row.pop("1")} | row | games_needed(row)

@@ -98,8 +98,8 @@ class StoppingGame:
     def record(cls, lab: Lab, play: str, limit: int, rounds: int, purpose: str) -> Self:
         waiter, parts = with_thresholds(play, NO_KNOCKS), []
         for done in range(0, rounds, _ROUNDS_AT_ONCE):
-            size = {"rounds": min(_ROUNDS_AT_ONCE, rounds - done), "turns": True}
-            run = lab.simulate(waiter, (purpose, limit, done), **size, **at_limit(limit))
+            size = {"rounds": min(_ROUNDS_AT_ONCE, rounds - done), "turns": True} | at_limit(limit)
+            run = lab.play(gs.simulate, waiter, purpose=(purpose, limit, done), **size)
             parts.append(endings_of(run, limit))
         return cls(np.concatenate(parts, axis=-1), limit)
 

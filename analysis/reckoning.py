@@ -1,0 +1,91 @@
+"""Question 2, again: a sum to knock by, and how much it wins of what `expert`'s knocking does."""
+
+import ginsim as gs
+from analysis.lab import (
+    AT_ONCE,
+    ESTIMATE,
+    GIN_ONLY,
+    LIMITS,
+    PLAYS,
+    Found,
+    Lab,
+    Row,
+    figures,
+    margins,
+    with_card,
+    with_knock,
+)
+
+PARTS = PLAYS
+ROUNDS = {"simple": 2e6, "greedy": 4e6, "expert": 400_000}
+GAMES = {"simple": 100_000, "greedy": 200_000, "expert": 20_000}
+# Changes to the sum. Each is given its own best bound.
+VARIANTS: dict[str, Row] = {
+    "one bound": {"low_limit": 0},
+    "no outs": {"per_out": 0},
+    "no single": {"single": 0},
+    "no taken": {"per_taken": 0},
+    "no turn": {"per_turn": 0},
+    "no deadwood": {"per_point": 0},
+    "taken and outs": {"per_taken": 1, "per_out": 1, "per_turn": 0, "per_point": 0}
+    | {"single": 0, "low_limit": 0},
+    **{f"{name} {each}": {name: each} for name in ("per_taken", "per_out") for each in (2, 4)},
+    **{f"single {each}": {"single": each} for each in (5, 15)},
+}
+
+
+def outs(view: gs.View) -> int:
+    return min(gs.count(gs.knock_draws(view.hand, view.unseen, 0)), 5)
+
+
+def taken(view: gs.View) -> int:
+    return min(gs.count(view.known), 3)
+
+
+def clues(lab: Lab) -> Found:
+    """What the first legal knock gains over waiting for gin, against the card."""
+    pair = with_card("greedy", AT_ONCE), with_card("greedy", GIN_ONLY)
+    how = {"against": "card", "by": [taken, outs], "rounds": lab.size(4e6, 600)}
+    frame = lab.play(gs.explain, *pair, purpose="clues", **how).summary("gain")
+    yield from (("clues", row) for row in frame[["taken", "outs", *ESTIMATE]].to_dict("records"))
+
+
+def bounds(lab: Lab, player: gs.Strategy, vary: Row, rounds: float) -> list[Row]:
+    """The margin against the card as the bound varies, on deals that judge nothing."""
+    how = {"vary": vary, "rounds": lab.size(rounds, 20), "metric": ("turns", "margin")}
+    frame = lab.play(gs.sweep, [player, "card"], purpose="choose the sum", mirrored=True, **how)
+    frame = frame.query("metric == 'margin'")[[*vary, *ESTIMATE]]
+    return frame.rename(columns={"0.most": "bound", "upcard": "limit"}).to_dict("records")
+
+
+def choices(lab: Lab) -> Found:
+    vary = {"upcard": LIMITS[2:], "0.most": range(18, 29)}
+    for row in bounds(lab, gs.strategy("reckoner", low_limit=0), vary, 200_000):
+        yield "bounds", row
+    for name, change in VARIANTS.items():
+        player = gs.strategy("reckoner", **change)
+        tried = bounds(lab, player, {"0.most": range(1, 26)}, 100_000)
+        bound = max(tried, key=lambda row: row["mean"])["bound"]
+        how = {"purpose": "judge the sum", "rounds": lab.size(1e6, 20)}
+        match = lab.play(gs.compare, player.with_params(most=bound), "card", **how)
+        yield "variants", {"variant": name, "bound": bound} | figures(match.margin)
+
+
+def run(lab: Lab, play: str) -> Found:
+    knockers = {name: with_knock(play, name) for name in ("reckoner", "expert")}
+    knockers |= {"card": with_card(play, lab.card(play)), "at once": with_card(play, AT_ONCE)}
+    knockers["gin only"] = with_card(play, GIN_ONLY)
+    pairs = [("reckoner", "card"), ("expert", "card")]
+    if play == "greedy":
+        yield from clues(lab)
+        yield from choices(lab)
+        pairs += [("reckoner", other) for other in ("expert", "at once", "gin only")]
+    for knock, against in pairs:
+        # Each pair has its own deals, so that the two sides of a ratio are independent.
+        pair, purpose = (knockers[knock], knockers[against]), ("judge", knock, against)
+        rows = list(margins(lab, *pair, purpose, ROUNDS[play]))
+        if (knock, against) == pairs[0]:
+            games = lab.size(GAMES[play], 20)
+            match = lab.play(gs.compare, *pair, purpose=(*purpose, "in games"), games=games)
+            rows.append({"limit": "all", "metric": "games_won"} | figures(match.win_rate))
+        yield from (("reckoning", {"knock": knock, "against": against} | row) for row in rows)
