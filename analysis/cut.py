@@ -4,7 +4,7 @@ import ginsim as gs
 from analysis.lab import ESTIMATE, OKLAHOMA, PLAYERS, Found, Lab
 
 PARTS = PLAYERS
-ROUNDS = {"simple": 60e6, "greedy": 20e6, "card": 20e6, "expert": 1.3e6}
+ROUNDS = {"simple": 60e6, "greedy": 20e6, "card": 20e6, "expert": 1.3e6, "master": 1.3e6}
 DESIGNS = {"knock_limit": "limit alone", "offered": "card alone"}
 
 

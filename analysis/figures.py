@@ -1,13 +1,13 @@
 """The paper's figures, drawn from the stored tables."""
 
+import itertools
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.lab import LIMITS, PLAYS, Lab
+from analysis.lab import PLAYS, Lab
 from analysis.scores import GRID, SCORE_LIMITS
 from analysis.stopping import LAST_TURNS
 from ginsim import plots
@@ -15,7 +15,14 @@ from ginsim.plots import marks
 
 LIMIT_AXIS = "Knock limit (0 is gin only)"
 PLAY_NAMES = {play: f"{play}'s play" for play in PLAYS}
-_TURNS_SHOWN = range(1, 11)
+KNOCK_NAMES = {"expert": "expert's network", "reckoner": "the sum"}
+SKILL_PAIRS = (
+    "greedy v simple",
+    "card v greedy",
+    "expert v card",
+    "master v card",
+    "master v expert",
+)
 
 
 def page(down: int, across: int, size: tuple[float, float]) -> tuple[Figure, Any]:
@@ -37,7 +44,7 @@ def lines(ax: Axes, rows: Any, line: str, x: str, words: tuple[str, str, str], *
 
 
 def limits(lab: Lab) -> Figure:
-    rows = lab.read("limits").query("design == 'upcard'")
+    rows = lab.read("limits")
     panels = {
         "turns": ("Length of a round", "Turns of both players"),
         "first_edge": ("The first player's edge", "Points a round"),
@@ -56,44 +63,48 @@ def limits(lab: Lab) -> Figure:
 
 
 def upcard(lab: Lab) -> Figure:
-    rows = lab.read("limits").query("player == 'card'")
-    figure, axes = page(1, 2, (10.5, 3.8))
-    panels = {"turns": "Length of a round", "first_edge": "The first player's edge"}
-    for ax, (metric, title), y in zip(axes, panels.items(), ("Turns", "Points"), strict=True):
-        words = (f"{title}, between card players", "Limit, or value of the upcard", y)
-        lines(ax, rows[rows["metric"] == metric], "design", "limit", words)
+    rows = pd.concat([lab.read("limits").assign(design="Oklahoma"), lab.read("cut")])
+    figure, axes = page(2, 2, (10.5, 7))
+    panels = {
+        "turns": ("Length of a round", "Turns"),
+        "first_edge": ("The first player's edge", "Points a round"),
+    }
+    for ax, (player, metric) in zip(
+        axes, itertools.product(("card", "master"), panels), strict=True
+    ):
+        title, y = panels[metric]
+        words = (f"{title}: {player}", "Limit, or the limit that the upcard would set", y)
+        lines(
+            ax,
+            rows[(rows["player"] == player) & (rows["metric"] == metric)],
+            "design",
+            "limit",
+            words,
+        )
     return figure
 
 
-def draw_card(ax: Axes, lab: Lab, play: str) -> None:
-    """The chance of knocking by limit and turn, over both sides and the faces of the die."""
-    last_turns = lab.card(play)[:, 1:].transpose(1, 0, 2).reshape(len(LIMITS) - 1, -1)
-    chances = np.array([(last_turns >= turn).mean(axis=1) for turn in _TURNS_SHOWN])
-    edges = (0.5, len(LIMITS) - 0.5, 0.5, _TURNS_SHOWN[-1] + 0.5)
-    image = ax.imshow(chances, "Blues", vmin=0, vmax=1, origin="lower", aspect="auto", extent=edges)
-    bar = ax.figure.colorbar(image, ax=ax, label="Chance of knocking", pad=0.02)
-    marks.percent(bar.ax.yaxis)
-    ax.set(xticks=LIMITS[1:], yticks=_TURNS_SHOWN)
-    ax.grid(False)
-    ax.text(1, _TURNS_SHOWN[-1] - 1, "Wait for gin", fontsize=11)
-    ax.text(LIMITS[-1], 1.3, "Knock", color="white", ha="right", fontsize=11)
-    note = f"The card for {PLAY_NAMES[play]}, averaged over both sides"
-    plots.label(ax, "When to take a legal knock", note, "Knock limit", "Your turn")
-
-
 def knocking(lab: Lab) -> Figure:
-    figure, axes = page(1, 2, (10.5, 4.2))
-    draw_card(axes[0], lab, "greedy")
-    rows = lab.read("mistakes").query("play == 'greedy' and against == 'card' and limit != 'all'")
-    rows = rows.astype({"limit": int}).replace({"habit": {"at once": "always knock at once"}})
-    rows = rows.replace({"habit": {"gin only": "always wait for gin"}})
-    words = ("What a habit costs against the card", LIMIT_AXIS, "Margin, points a round")
-    lines(axes[1], rows, "habit", "limit", words, level=0)
+    figure, axes = page(1, 2, (11.5, 4.4))
+    clues = lab.read("clues").set_index(["taken", "outs"])
+    taken, outs = (list(level) for level in clues.index.levels)
+    how = marks.heat_map(axes[0], clues, taken, outs, scale="Points a knock", centre=0)
+    note = f"{clues['n'].min():,} to {clues['n'].max():,} knocks a cell; {how}"
+    names = (
+        f"Unseen cards that would give gin (up to {outs[-1]} or more)",
+        f"Cards the opponent took (up to {taken[-1]} or more)",
+    )
+    plots.label(axes[0], "What knocking gains over waiting for gin", note, *names)
+    habits = lab.read("mistakes").rename(columns={"habit": "knock"})
+    rows = pd.concat([lab.read("reckoning"), habits]).replace({"knock": KNOCK_NAMES})
+    rows = rows.query("player == 'greedy' and against == 'card' and limit != 'all'")
+    words = ("Four ways to knock, against the card", LIMIT_AXIS, "Margin, points a round")
+    lines(axes[1], rows.astype({"limit": int}), "knock", "limit", words, level=0)
     return figure
 
 
 def cut_offs(lab: Lab) -> Figure:
-    rows = lab.read("cut_offs").replace({"play": PLAY_NAMES})
+    rows = lab.read("cut_offs").replace({"player": PLAY_NAMES})
     rows = rows[rows["last_turn"] < LAST_TURNS[-1]]
     figure, axes = page(1, 2, (10.5, 3.8))
     for ax, limit in zip(axes, SCORE_LIMITS, strict=True):
@@ -102,13 +113,14 @@ def cut_offs(lab: Lab) -> Figure:
             "Last turn on which to knock (0 is never)",
             "Margin, points a round",
         )
-        lines(ax, rows[rows["limit"] == limit], "play", "last_turn", words, level=0)
+        lines(ax, rows[rows["limit"] == limit], "player", "last_turn", words, level=0)
     return figure
 
 
 def skill(lab: Lab) -> Figure:
-    rows = lab.read("skill").query("metric == 'games_won'")
-    rows["pair"] = rows["stronger"] + " v " + rows["weaker"]
+    rows = lab.read("skill")
+    rows["pair"] = rows["player"] + " v " + rows["against"]
+    rows = rows[rows["pair"].isin(SKILL_PAIRS)]
     figure, axes = page(1, 1, (8, 4.4))
     words = ("Games won by the better player", "", "Share of games")
     lines(axes[0], rows, "pair", "rules", words, share=True, unit="games", level=0.5)
@@ -124,7 +136,7 @@ def scores(lab: Lab) -> Figure:
     plots.label(axes[0], "The leader's chance", note, "The other score", "The leader's score")
     found = lab.read("knocks_by_score").query("limit == 10")
     rows = pd.DataFrame({part: found[f"knocks_{part}"] for part in ("mean", "low", "high", "n")})
-    rows["play"] = found["play"].map(PLAY_NAMES)
+    rows["play"] = found["player"].map(PLAY_NAMES)
     rows["situation"] = found["score"].astype(str) + "–" + found["opponent"].astype(str)
     words = ("The best reply's knocks, at a limit of 10", "Own score first", "Share of rounds")
     lines(axes[1], rows, "play", "situation", words, share=True)

@@ -3,8 +3,9 @@
 from analysis.lab import OKLAHOMA, PLAYERS, Found, Lab, Row, under_rules
 
 PARTS = PLAYERS
-GAMES = {"simple": 1e6, "greedy": 100_000, "card": 100_000, "expert": 5_000}  # for each rule
-CONTEST, CONTEST_GAMES = (PLAYERS[-1], "card"), 16_000
+# For each rule.
+GAMES = {"simple": 1e6, "greedy": 100_000, "card": 100_000, "expert": 5_000, "master": 8_000}
+CONTEST, CONTEST_GAMES = ("master", "card"), 12_000
 CHANGES: dict[str, Row] = {
     "Oklahoma": {},
     "cut limit": {"knock_limit": "cut"},

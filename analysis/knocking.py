@@ -35,8 +35,9 @@ from analysis.stopping import (
 )
 
 PARTS = PLAYS
-RECORDED = {"simple": 200_000, "greedy": 500_000, "expert": 150_000}  # rounds a limit, twice
-CHECKED = {"simple": 2e6, "greedy": 4e6, "expert": 400_000}
+# Rounds for each limit, once to choose and once to judge.
+RECORDED = {"simple": 200_000, "greedy": 500_000, "expert": 150_000, "master": 100_000}
+CHECKED = {"simple": 2e6, "greedy": 4e6, "expert": 400_000, "master": 300_000}
 DICE = np.array(list(itertools.combinations_with_replacement(range(len(LAST_TURNS)), len(FACES))))
 NO_DICE = np.arange(len(LAST_TURNS))[:, None]
 

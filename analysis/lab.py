@@ -24,9 +24,9 @@ Z = 1.959964  # standard errors to each end of a 95% interval
 ESTIMATE = ["mean", "low", "high", "n"]
 LIMITS = range(11)
 # The card plays, each of which gets a knocking card of its own.
-PLAYS = ("simple", "greedy", "expert")
+PLAYS = ("simple", "greedy", "expert", "master")
 # The whole players, weakest first. `card` is greedy's play with the card found for it.
-PLAYERS = ("simple", "greedy", "card", "expert")
+PLAYERS = ("simple", "greedy", "card", "expert", "master")
 ANYONE = "anyone"  # owns the rows that are about no player
 SIDES = ("opener", "follower")
 # A card holds, by side, limit and face of a die, the last turn on which to knock without gin.

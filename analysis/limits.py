@@ -6,7 +6,8 @@ import ginsim as gs
 from analysis.lab import LIMITS, PLAYERS, Found, Lab, Row, at_limit, figures, normal
 
 PARTS = PLAYERS
-ROUNDS = {"simple": 14e6, "greedy": 2e6, "card": 2e6, "expert": 120_000}  # for each limit
+# For each limit.
+ROUNDS = {"simple": 14e6, "greedy": 2e6, "card": 2e6, "expert": 120_000, "master": 120_000}
 METRICS = (
     *("turns", "knock_rate", "gin_rate", "undercut_rate", "dead_rate", "stalled_rate"),
     *("points", "first_edge"),

@@ -4,8 +4,8 @@ import ginsim as gs
 from analysis.lab import AT_ONCE, GIN_ONLY, PLAYS, Found, Lab, figures, margins, with_card
 
 PARTS = PLAYS
-ROUNDS = {"simple": 8e6, "greedy": 8e6, "expert": 500_000}
-GAMES = {"simple": 400_000, "greedy": 400_000, "expert": 30_000}
+ROUNDS = {"simple": 8e6, "greedy": 8e6, "expert": 500_000, "master": 400_000}
+GAMES = {"simple": 400_000, "greedy": 400_000, "expert": 30_000, "master": 20_000}
 PAIRS = (("at once", "card"), ("gin only", "card"), ("gin only", "at once"))
 
 

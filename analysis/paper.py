@@ -12,7 +12,7 @@ import numpy as np
 
 import ginsim as gs
 from analysis import lab as shared
-from analysis.lab import Lab, Row, Z, normal
+from analysis.lab import Lab, Row, Z, normal, select
 
 TEMPLATES = Path(__file__).parent / "templates"
 START, END = "<!-- findings -->", "<!-- /findings -->"
@@ -32,10 +32,17 @@ def whole_range(row: Row) -> str:
     return f"{mean} ({low} to {high})"
 
 
-def less(one: Row, other: Row) -> Row:
-    """The difference of two independent estimates."""
-    error = math.hypot(*((row["high"] - row["low"]) / 2 / Z for row in (one, other)))
-    return normal(one["mean"] - other["mean"], error, min(one["n"], other["n"]))
+def error_of(row: Row) -> float:
+    return float(row["high"] - row["low"]) / 2 / Z
+
+
+def ratio(one: Row, other: Row) -> Row:
+    """Of two independent estimates, by the delta method."""
+    if other["mean"] == 0:
+        return normal(math.nan, math.nan, 0)
+    mean = one["mean"] / other["mean"]
+    error = math.hypot(error_of(one), mean * error_of(other)) / abs(other["mean"])
+    return normal(mean, error, min(one["n"], other["n"]))
 
 
 def part(row: Row, name: str) -> Row:
@@ -59,8 +66,7 @@ class Results:
         self._read = functools.cache(lambda name: lab.read(name).to_dict("records"))
 
     def rows(self, table: str, **where: Any) -> list[Row]:
-        wanted = where.items()
-        return [row for row in self._read(table) if all(str(row[k]) == str(v) for k, v in wanted)]
+        return select(self._read(table), **where)
 
     def one(self, table: str, **where: Any) -> Row:
         (row,) = self.rows(table, **where)
@@ -70,7 +76,7 @@ class Results:
         """The mean over Oklahoma's upcards of a margin that is 0 at gin only."""
         shares = {limit: (4 if limit == 10 else 1) / 13 for limit in range(2, 11)}
         rows = [(share, self.one(table, limit=limit, **where)) for limit, share in shares.items()]
-        error = math.hypot(*(share * (row["high"] - row["mean"]) / Z for share, row in rows))
+        error = math.hypot(*(share * error_of(row) for share, row in rows))
         mean = sum(share * row["mean"] for share, row in rows)
         return normal(mean, error, sum(row["n"] for _, row in rows))
 
@@ -80,7 +86,7 @@ class Results:
             abs(played["mean"] - modelled["chance"])
             for played, modelled in zip(
                 self.rows("win_chances", player="card"),
-                self.rows("chance_model", play="greedy"),
+                self.rows("chance_model", player="greedy"),
                 strict=True,
             )
         )
@@ -104,10 +110,10 @@ def render(lab: Lab, template: str) -> str:
         "commas": lambda number: f"{number:,.0f}",
         "turn": lambda last: "any" if last >= shared.OKLAHOMA.max_turns else last or "–",
         "whole_range": whole_range,
-        "less": less,
+        "over": ratio,
         "part": part,
     }
-    played = [results.one(f"played/{stage}") for stage in shared.PLAYING]
+    played = [row for stage in shared.PLAYING for row in results.rows(f"played/{stage}")]
     names = {name: getattr(shared, name) for name in ("PLAYS", "PLAYERS", "SIDES", "FACES")}
     return environment.get_template(template).render(
         **names,
@@ -117,8 +123,8 @@ def render(lab: Lab, template: str) -> str:
         model_gap=results.model_gap,
         header=header,
         folder="analysis/",
-        total=sum(stage["rounds"] for stage in played),
-        quick=any(stage["quick"] for stage in played),
+        total=sum(each["rounds"] for each in played),
+        quick=any(each["quick"] for each in played),
     )
 
 

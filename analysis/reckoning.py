@@ -1,4 +1,4 @@
-"""Question 2, again: a sum to knock by, and how much it wins of what `expert`'s knocking does."""
+"""Question 2, again: a sum to knock by, and how much it wins of what a network's knocking does."""
 
 import ginsim as gs
 from analysis.lab import (
@@ -17,8 +17,8 @@ from analysis.lab import (
 )
 
 PARTS = PLAYS
-ROUNDS = {"simple": 2e6, "greedy": 4e6, "expert": 400_000}
-GAMES = {"simple": 100_000, "greedy": 200_000, "expert": 20_000}
+ROUNDS = {"simple": 2e6, "greedy": 4e6, "expert": 400_000, "master": 400_000}
+GAMES = {"simple": 100_000, "greedy": 200_000, "expert": 20_000, "master": 20_000}
 # Changes to the sum. Each is given its own best bound.
 VARIANTS: dict[str, Row] = {
     "one bound": {"low_limit": 0},
@@ -72,10 +72,11 @@ def choices(lab: Lab) -> Found:
 
 
 def run(lab: Lab, play: str) -> Found:
-    knockers = {name: with_knock(play, name) for name in ("reckoner", "expert")}
+    learned = "master" if play == "master" else "expert"
+    knockers = {name: with_knock(play, name) for name in ("reckoner", learned)}
     knockers |= {"card": with_card(play, lab.card(play)), "at once": with_card(play, AT_ONCE)}
     knockers["gin only"] = with_card(play, GIN_ONLY)
-    pairs = [("reckoner", "card"), ("expert", "card")]
+    pairs = [("reckoner", "card"), (learned, "card")]
     if play == "greedy":
         yield from clues(lab)
         yield from choices(lab)

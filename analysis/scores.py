@@ -32,8 +32,9 @@ from analysis.stopping import (
 PARTS = PLAYERS
 TARGET = OKLAHOMA.target
 GRID = (0, 25, 50, 75, 100, 125, 140)
-GAMES = {"simple": 1e6, "greedy": 200_000, "card": 200_000, "expert": 15_000}  # from each score
-RECORDED = {"simple": 200_000, "greedy": 300_000, "expert": 100_000}
+# From each score.
+GAMES = {"simple": 1e6, "greedy": 200_000, "card": 200_000, "expert": 15_000, "master": 10_000}
+RECORDED = {"simple": 200_000, "greedy": 300_000, "expert": 100_000, "master": 60_000}
 SITUATIONS = ((0, 0), (100, 0), (0, 100), (140, 0), (0, 140), (140, 140))
 SCORE_LIMITS = (5, 10)
 

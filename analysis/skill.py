@@ -8,7 +8,7 @@ import ginsim as gs
 from analysis.lab import OKLAHOMA, PLAYERS, Found, Lab, Row, Z, under_rules
 
 PARTS = PLAYERS[1:]  # each meets those before it
-GAMES = {"greedy": 400_000, "card": 400_000, "expert": 30_000}
+GAMES = {"greedy": 400_000, "card": 400_000, "expert": 30_000, "master": 20_000}
 # From plain Gin to Oklahoma, one change at a time.
 STEPS = {
     "Gin to 100": gs.Rules.preset("standard", big_gin_bonus="off"),

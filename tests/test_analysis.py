@@ -12,9 +12,9 @@ import pytest
 from scipy import stats
 
 import ginsim as gs
-from analysis import limits, paper, scores, skill, stopping
-from analysis.__main__ import HOME, main
-from analysis.lab import AT_ONCE, GIN_ONLY, OKLAHOMA, Lab, at_limit
+from analysis import cut, limits, paper, scores, skill, stopping
+from analysis.__main__ import HOME, main, run_part
+from analysis.lab import AT_ONCE, GIN_ONLY, OKLAHOMA, Lab, at_limit, normal
 from analysis.stopping import NO_KNOCKS, StoppingGame, with_thresholds
 from ginsim.inputs.rules import PRESETS
 
@@ -27,7 +27,16 @@ def recorded(play, limit, rounds):
     return StoppingGame(stopping.endings_of(run, limit), limit)
 
 
-@pytest.mark.parametrize(("play", "limit"), [("greedy", 10), ("simple", 4), ("expert", 8)])
+@pytest.mark.parametrize(
+    ("play", "limit"),
+    [
+        ("greedy", 10),
+        *(
+            pytest.param(*each, marks=pytest.mark.thorough)
+            for each in [("simple", 4), ("expert", 8), ("master", 6)]
+        ),
+    ],
+)
 def test_one_record_scores_any_policies_as_the_engine_does(play, limit):
     game, random = recorded(play, limit, 2000), np.random.default_rng(1)
     for _ in range(3):
@@ -85,6 +94,7 @@ def test_the_spread_is_that_of_the_rounds():
     assert limits.spread(run)["mean"] == pytest.approx(run.rounds["points"].std(ddof=0))
 
 
+@pytest.mark.thorough
 def test_the_quick_mode_makes_everything_and_leaves_the_project_alone(tmp_path):
     def made(folder):
         return {p.relative_to(folder) for kind in ("csv", "png") for p in folder.rglob(f"*.{kind}")}
@@ -104,6 +114,7 @@ def test_the_quick_mode_makes_everything_and_leaves_the_project_alone(tmp_path):
     [
         (["--quick"], "add --out"),
         (["limit", "--out", "."], "no stage 'limit'"),
+        (["--player", "exprt", "--out", "."], "no player 'exprt'"),
         (["paper", "--out", "."], "run the earlier stages"),
         (["--out", __file__], "cannot write"),
         (["--quick", "--out", "."], "not this study's paper"),
@@ -124,6 +135,50 @@ def test_the_committed_write_up_is_what_the_committed_tables_give():
     assert paper.render(STORED, "findings.md") in readme
     played = pd.concat(map(pd.read_csv, (HOME / "results" / "played").glob("*.csv")))
     assert played["rounds"].sum() > 10**9 and not played["quick"].any()
+
+
+@pytest.mark.parametrize("limit", ["all", *range(2, 11)])
+def test_the_sum_wins_over_half_of_the_gap_at_every_limit(limit):
+    where = {"player": "greedy", "against": "card", "metric": "margin", "limit": limit}
+    mine, gap = STORED.rows("reckoning", **where)
+    assert (mine["knock"], gap["knock"]) == ("reckoner", "expert")
+    assert paper.ratio(mine, gap)["low"] > 0.5
+
+
+def test_the_built_in_sum_still_gains_on_deals_that_the_study_never_saw():
+    (gap,) = STORED.rows("reckoning", player="greedy", knock="expert", metric="margin", limit="all")
+    match = gs.compare("reckoner", "card", OKLAHOMA, rounds=60_000, seed=1)
+    assert match.margin.low > gap["high"] / 2
+
+
+def test_the_interval_of_a_ratio_is_that_of_simulated_ratios():
+    top, bottom = np.random.default_rng(1).normal([1, 2], [0.03, 0.05], (100_000, 2)).T
+    found = paper.ratio(normal(1, 0.03, 9), normal(2, 0.05, 9))
+    assert [found["low"], found["high"]] == pytest.approx(
+        np.quantile(top / bottom, [0.025, 0.975]), abs=0.002
+    )
+
+
+def test_the_offered_limit_is_the_one_that_oklahoma_sets():
+    rounds = gs.simulate(
+        "greedy", OKLAHOMA, rounds=300, seed=1, measures={"offered": cut.offered}
+    ).rounds
+    assert rounds["offered"].tolist() == rounds["knock_limit"].tolist()
+
+
+def test_a_stored_part_is_kept_until_its_size_or_its_code_changes(tmp_path, monkeypatch):
+    def played(player="greedy", again=False):
+        return run_part(Lab(tmp_path, threads=1), "limits", player, again) != "kept"
+
+    monkeypatch.setattr(limits, "LIMITS", [10])
+    monkeypatch.setattr(limits, "ROUNDS", {"greedy": 300, "card": 300})
+    assert [played(), played(), played(again=True), played("card")] == [True, False, True, True]
+    limits.ROUNDS["greedy"] = 400
+    assert [played(), played(), played("card")] == [True, False, False]
+    rows = Lab(tmp_path).rows("limits", metric="turns")
+    assert [(row["player"], row["n"]) for row in rows] == [("greedy", 400), ("card", 300)]
+    monkeypatch.setattr(limits, "METRICS", ["turns"])
+    assert played()
 
 
 def test_the_findings_replace_only_their_own_block(tmp_path):
@@ -192,6 +247,7 @@ def test_knock_points_refuses_what_is_no_showdown(pair):
         gs.knock_points(*pair)
 
 
+@pytest.mark.thorough
 def test_the_notebook_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(HOME.parent), prepend=os.pathsep)
     monkeypatch.delenv("MPLBACKEND", raising=False)
