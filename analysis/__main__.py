@@ -21,6 +21,7 @@ from analysis.lab import PLAYERS, PLAYING, Lab, Row, as_csv
 
 HOME = Path(__file__).parent
 STAGES = (*PLAYING, "figures", "paper")
+MOST_SCALE = 10  # `knocking` holds its records in memory, 400 MB of them at a scale of 1
 
 
 def read_arguments(words: Sequence[str] | None) -> argparse.Namespace:
@@ -29,6 +30,7 @@ def read_arguments(words: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--player", action="append", default=[], help="only this player's parts")
     parser.add_argument("--again", action="store_true", help="play even the parts that are stored")
     parser.add_argument("--quick", action="store_true", help="tiny samples, as a check")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies every sample's size")
     parser.add_argument("--out", type=Path, help="a folder to use instead of analysis/")
     parser.add_argument("--threads", type=int, help="by default, one for each core")
     return parser.parse_args(words)
@@ -43,7 +45,7 @@ def tables_of(lab: Lab, stage: str, player: str) -> dict[str, list[Row]]:
 
 def fingerprint(lab: Lab, stage: str, player: str) -> int:
     """Of a part's sizes, and of what it gives on tiny samples: so of what its code does."""
-    probe = Lab(lab.folder, True, lab.threads)
+    probe = Lab(lab.folder, True, lab.threads, lab.scale)
     texts = [as_csv(pd.DataFrame(rows)) for rows in tables_of(probe, stage, player).values()]
     return zlib.crc32(repr((texts, probe.full_sizes)).encode())
 
@@ -66,6 +68,8 @@ def run_stages(given: argparse.Namespace) -> None:
         for name in names:
             if name not in known:
                 raise gs.InputError(f"there is no {kind} {name!r}: choose from {', '.join(known)}")
+    if not 0 < given.scale <= MOST_SCALE:
+        raise gs.InputError(f"--scale must be over 0 and at most {MOST_SCALE}, not {given.scale}")
     folder = given.out or HOME
     if given.quick and folder.resolve() == HOME.resolve():
         raise gs.InputError("--quick would overwrite the full results: add --out FOLDER")
@@ -80,8 +84,8 @@ def run_stages(given: argparse.Namespace) -> None:
             module.run(Lab(folder))
             continue
         for player in (each for each in module.PARTS if each in (given.player or module.PARTS)):
-            done = run_part(Lab(folder, given.quick, given.threads), stage, player, given.again)
-            print(f"{stage}, {player}: {done}", file=sys.stderr)
+            lab = Lab(folder, given.quick, given.threads, given.scale)
+            print(f"{stage}, {player}: {run_part(lab, stage, player, given.again)}", file=sys.stderr)
     if given.out is None and "paper" in (given.stages or STAGES):
         paper.fill_readme(Lab(folder), HOME.parent / "README.md")
 

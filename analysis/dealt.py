@@ -8,7 +8,7 @@ PARTS = (ANYONE,)
 
 def run(lab: Lab, _: str) -> Found:
     # The quick mode counts smaller hands, which takes a fraction of the time.
-    for cards in (lab.size(10, 4), lab.size(7, 3)):
+    for cards in (4, 3) if lab.quick else (10, 7):
         counts = gs.exact_deadwood(cards)
         total = counts["hands"].sum()
         for limit in LIMITS:

@@ -74,12 +74,13 @@ class Lab:
     folder: Path
     quick: bool = False
     threads: int | None = None
+    scale: float = 1
     rounds: int = 0
     full_sizes: list[int] = dataclasses.field(default_factory=list)
 
     def size(self, full: float, quick: int) -> int:
-        self.full_sizes.append(int(full))
-        return quick if self.quick else int(full)
+        self.full_sizes.append(max(quick, int(full * self.scale)))
+        return quick if self.quick else self.full_sizes[-1]
 
     def play(self, experiment: Any, *strategies: Any, purpose: Any, **arguments: Any) -> Any:
         """Calls `gs.simulate` or the like. Runs share their deals just if they share a purpose."""

@@ -42,12 +42,32 @@ def taken(view: gs.View) -> int:
     return min(gs.count(view.known), 3)
 
 
+def single(view: gs.View) -> bool:
+    return gs.count(gs.unmelded(view.hand)) == 1
+
+
+def turn(view: gs.View) -> int:
+    return min(view.turn + 1, 10)
+
+
+def defender_took(end: gs.End) -> int | None:
+    if end.knocker != 0 or end.deadwood(0) == 0:
+        return None
+    return min(gs.count(end.known(1)), 3)
+
+
 def clues(lab: Lab) -> Found:
-    """What the first legal knock gains over waiting for gin, against the card."""
+    """What the first legal knock gains over waiting for gin, against the card, and why."""
     pair = with_card("greedy", AT_ONCE), with_card("greedy", GIN_ONLY)
-    how = {"against": "card", "by": [taken, outs], "rounds": lab.size(4e6, 600)}
-    frame = lab.play(gs.explain, *pair, purpose="clues", **how).summary("gain")
-    yield from (("clues", row) for row in frame[["taken", "outs", *ESTIMATE]].to_dict("records"))
+    for table, by in {"clues": [taken, outs], "clues_by_turn": [turn, taken, single]}.items():
+        how = {"against": "card", "by": by, "rounds": lab.size(4e6, 600)}
+        frame = lab.play(gs.explain, *pair, purpose="clues", **how).summary("gain")
+        columns = [each.__name__ for each in by] + ESTIMATE
+        yield from ((table, row) for row in frame[columns].to_dict("records"))
+    how = {"measures": {"taken": defender_took}, "by": "taken", "rounds": lab.size(2e6, 600)}
+    frame = lab.play(gs.simulate, [pair[0], "card"], purpose="clues", **how).summary("taken")
+    frame = frame.query("metric == 'undercut_rate'").dropna(subset="taken")
+    yield from (("undercuts", row) for row in frame[["taken", *ESTIMATE]].to_dict("records"))
 
 
 def bounds(lab: Lab, player: gs.Strategy, vary: Row, rounds: float) -> list[Row]:
