@@ -85,7 +85,8 @@ def run_stages(given: argparse.Namespace) -> None:
             continue
         for player in (each for each in module.PARTS if each in (given.player or module.PARTS)):
             lab = Lab(folder, given.quick, given.threads, given.scale)
-            print(f"{stage}, {player}: {run_part(lab, stage, player, given.again)}", file=sys.stderr)
+            done = run_part(lab, stage, player, given.again)
+            print(f"{stage}, {player}: {done}", file=sys.stderr)
     if given.out is None and "paper" in (given.stages or STAGES):
         paper.fill_readme(Lab(folder), HOME.parent / "README.md")
 

@@ -1,4 +1,4 @@
-"""Question 1, again: a cut from a second deck sets the limit, which parts it from the upcard."""
+"""Section 1: a cut from a second deck sets the limit, which parts it from the upcard."""
 
 import ginsim as gs
 from analysis.lab import ESTIMATE, OKLAHOMA, PLAYERS, Found, Lab

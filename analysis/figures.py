@@ -7,13 +7,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+import ginsim as gs
 from analysis.lab import PLAYS, Lab
 from analysis.scores import GRID, SCORE_LIMITS
 from analysis.stopping import LAST_TURNS
-from ginsim import plots
-from ginsim.plots import marks
 
 LIMIT_AXIS = "Knock limit (0 is gin only)"
+UPCARD_AXIS = "Limit, or the limit that the upcard would set"
 PLAY_NAMES = {play: f"{play}'s play" for play in PLAYS}
 KNOCK_NAMES = {"expert": "expert's network", "reckoner": "the sum"}
 SKILL_PAIRS = (
@@ -35,12 +35,12 @@ def page(down: int, across: int, size: tuple[float, float]) -> tuple[Figure, Any
 def lines(ax: Axes, rows: Any, line: str, x: str, words: tuple[str, str, str], **how: Any) -> None:
     """A line for each value of a column. `words` are the title and the names of the axes."""
     named = [(name, part.set_index(x)) for name, part in rows.groupby(line, sort=False)]
-    marks.lines(ax, named, share=how.get("share", False))
+    gs.plots.marks.lines(ax, named, share=how.get("share", False))
     if "level" in how:
-        marks.reference(ax, how["level"])
+        gs.plots.marks.reference(ax, how["level"])
     sizes = " to ".join(dict.fromkeys(f"{n:,}" for n in (rows["n"].min(), rows["n"].max())))
-    note = f"{sizes} {how.get('unit', 'rounds')} for each marker; {marks.intervals(named)}"
-    plots.label(ax, words[0], note, *words[1:])
+    note = f"{sizes} {how.get('unit', 'rounds')} for each marker; {gs.plots.marks.intervals(named)}"
+    gs.plots.label(ax, words[0], note, *words[1:])
 
 
 def limits(lab: Lab) -> Figure:
@@ -59,6 +59,7 @@ def limits(lab: Lab) -> Figure:
     for ax, (metric, (title, y)) in zip(axes, panels.items(), strict=True):
         chosen, share = rows[rows["metric"] == metric], metric.endswith("rate")
         lines(ax, chosen, "player", "limit", (title, LIMIT_AXIS, y), share=share)
+    gs.plots.one_legend(figure)
     return figure
 
 
@@ -69,18 +70,13 @@ def upcard(lab: Lab) -> Figure:
         "turns": ("Length of a round", "Turns"),
         "first_edge": ("The first player's edge", "Points a round"),
     }
-    for ax, (player, metric) in zip(
-        axes, itertools.product(("card", "master"), panels), strict=True
-    ):
+    cells = itertools.product(("card", "master"), panels)
+    for ax, (player, metric) in zip(axes, cells, strict=True):
         title, y = panels[metric]
-        words = (f"{title}: {player}", "Limit, or the limit that the upcard would set", y)
-        lines(
-            ax,
-            rows[(rows["player"] == player) & (rows["metric"] == metric)],
-            "design",
-            "limit",
-            words,
-        )
+        words = (f"{title}, between {player} players", UPCARD_AXIS, y)
+        chosen = rows[(rows["player"] == player) & (rows["metric"] == metric)]
+        lines(ax, chosen, "design", "limit", words)
+    gs.plots.one_legend(figure)
     return figure
 
 
@@ -88,13 +84,13 @@ def knocking(lab: Lab) -> Figure:
     figure, axes = page(1, 2, (11.5, 4.4))
     clues = lab.read("clues").set_index(["taken", "outs"])
     taken, outs = (list(level) for level in clues.index.levels)
-    how = marks.heat_map(axes[0], clues, taken, outs, scale="Points a knock", centre=0)
+    how = gs.plots.marks.heat_map(axes[0], clues, taken, outs, scale="Points a knock", centre=0)
     note = f"{clues['n'].min():,} to {clues['n'].max():,} knocks a cell; {how}"
     names = (
         f"Unseen cards that would give gin (up to {outs[-1]} or more)",
         f"Cards the opponent took (up to {taken[-1]} or more)",
     )
-    plots.label(axes[0], "What knocking gains over waiting for gin", note, *names)
+    gs.plots.label(axes[0], "What knocking gains over waiting for gin", note, *names)
     habits = lab.read("mistakes").rename(columns={"habit": "knock"})
     rows = pd.concat([lab.read("reckoning"), habits]).replace({"knock": KNOCK_NAMES})
     rows = rows.query("player == 'greedy' and against == 'card' and limit != 'all'")
@@ -131,9 +127,11 @@ def scores(lab: Lab) -> Figure:
     figure, axes = page(1, 2, (11.5, 4.4))
     chances = lab.read("win_chances").query("player == 'card'")
     cells = chances.set_index(["score", "opponent"])
-    how = marks.heat_map(axes[0], cells, GRID[1:], GRID[:-1], scale="Games won", share=True)
+    how = gs.plots.marks.heat_map(
+        axes[0], cells, GRID[1:], GRID[:-1], scale="Games won", share=True
+    )
     note = f"Between card players, {chances['n'].min():,} games a cell; {how}"
-    plots.label(axes[0], "The leader's chance", note, "The other score", "The leader's score")
+    gs.plots.label(axes[0], "The leader's chance", note, "The other score", "The leader's score")
     found = lab.read("knocks_by_score").query("limit == 10")
     rows = pd.DataFrame({part: found[f"knocks_{part}"] for part in ("mean", "low", "high", "n")})
     rows["play"] = found["player"].map(PLAY_NAMES)
@@ -146,6 +144,6 @@ def scores(lab: Lab) -> Figure:
 def run(lab: Lab) -> None:
     folder = lab.folder / "figures"
     folder.mkdir(exist_ok=True)
-    with plots.style():
+    with gs.plots.style():
         for draw in (limits, upcard, knocking, cut_offs, skill, scores):
-            plots.save(draw(lab), folder / f"{draw.__name__}.png")
+            gs.plots.save(draw(lab), folder / f"{draw.__name__}.png")

@@ -1,4 +1,4 @@
-"""Question 5: each house rule alone, as a difference from Oklahoma on the same seeds."""
+"""Section 5: each house rule alone, as a difference from Oklahoma on the same seeds."""
 
 from analysis.lab import OKLAHOMA, PLAYERS, Found, Lab, Row, under_rules
 

@@ -1,4 +1,4 @@
-"""Question 2: the best knocking policy by limit and turn, and how far it can be exploited."""
+"""Section 2: the best knocking policy by limit and turn, and how far it can be exploited."""
 
 import itertools
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Question 1: what each limit does to a round."""
+"""Section 1: what each limit does to a round."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Question 3: the cost of always knocking at once, and of always waiting for gin."""
+"""Section 2: the cost of always knocking at once, and of always waiting for gin."""
 
 import ginsim as gs
 from analysis.lab import AT_ONCE, GIN_ONLY, PLAYS, Found, Lab, figures, margins, with_card

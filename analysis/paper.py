@@ -80,6 +80,13 @@ class Results:
         mean = sum(share * row["mean"] for share, row in rows)
         return normal(mean, error, sum(row["n"] for _, row in rows))
 
+    def share_of_gap(self, play: str, network: str, limit: int | str) -> Row:
+        """What the sum gains on the card, over what a network's knocking gains."""
+        where = {"player": play, "against": "card", "metric": "margin", "limit": limit}
+        return ratio(
+            *(self.one("reckoning", knock=each, **where) for each in ("reckoner", network))
+        )
+
     def model_gap(self) -> float:
         """The most that the model of winning chances differs from played games of `card`."""
         return max(
@@ -115,13 +122,11 @@ def render(lab: Lab, template: str) -> str:
     }
     played = [row for stage in shared.PLAYING for row in results.rows(f"played/{stage}")]
     names = {name: getattr(shared, name) for name in ("PLAYS", "PLAYERS", "SIDES", "FACES")}
+    lookups = ("rows", "one", "over_upcards", "share_of_gap", "model_gap")
+    environment.globals |= names | {name: getattr(results, name) for name in lookups}
     return environment.get_template(template).render(
-        **names,
-        rows=results.rows,
-        one=results.one,
-        over_upcards=results.over_upcards,
-        model_gap=results.model_gap,
         header=header,
+        reckoner=gs.strategy("reckoner").params,
         folder="analysis/",
         total=sum(each["rounds"] for each in played),
         quick=any(each["quick"] for each in played),

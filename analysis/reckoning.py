@@ -1,4 +1,4 @@
-"""Question 2, again: a sum to knock by, and how much it wins of what a network's knocking does."""
+"""Section 3: a sum to knock by, and how much it wins of what a network's knocking does."""
 
 import ginsim as gs
 from analysis.lab import (

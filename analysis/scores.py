@@ -1,4 +1,4 @@
-"""Question 6: the chance of winning from each score, and how the score changes the right knock."""
+"""Section 6: the chance of winning from each score, and how the score changes the right knock."""
 
 import itertools
 from typing import Any

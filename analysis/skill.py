@@ -1,4 +1,4 @@
-"""Question 4: whether Oklahoma rewards the better player more, and how soon skill shows."""
+"""Section 4: whether Oklahoma rewards the better player more, and how soon skill shows."""
 
 import math
 

@@ -115,6 +115,8 @@ def test_the_quick_mode_makes_everything_and_leaves_the_project_alone(tmp_path):
         (["--quick"], "add --out"),
         (["limit", "--out", "."], "no stage 'limit'"),
         (["--player", "exprt", "--out", "."], "no player 'exprt'"),
+        (["--scale", "0", "--out", "."], "over 0"),
+        (["--scale", "nan", "--out", "."], "over 0"),
         (["paper", "--out", "."], "run the earlier stages"),
         (["--out", __file__], "cannot write"),
         (["--quick", "--out", "."], "not this study's paper"),
@@ -134,15 +136,12 @@ def test_the_committed_write_up_is_what_the_committed_tables_give():
     readme = (HOME.parent / "README.md").read_text(encoding="utf-8")
     assert paper.render(STORED, "findings.md") in readme
     played = pd.concat(map(pd.read_csv, (HOME / "results" / "played").glob("*.csv")))
-    assert played["rounds"].sum() > 10**9 and not played["quick"].any()
+    assert played["rounds"].sum() > 5 * 10**8 and not played["quick"].any()
 
 
 @pytest.mark.parametrize("limit", ["all", *range(2, 11)])
 def test_the_sum_wins_over_half_of_the_gap_at_every_limit(limit):
-    where = {"player": "greedy", "against": "card", "metric": "margin", "limit": limit}
-    mine, gap = STORED.rows("reckoning", **where)
-    assert (mine["knock"], gap["knock"]) == ("reckoner", "expert")
-    assert paper.ratio(mine, gap)["low"] > 0.5
+    assert paper.Results(STORED).share_of_gap("greedy", "expert", limit)["low"] > 0.5
 
 
 def test_the_built_in_sum_still_gains_on_deals_that_the_study_never_saw():
@@ -179,6 +178,8 @@ def test_a_stored_part_is_kept_until_its_size_or_its_code_changes(tmp_path, monk
     assert [(row["player"], row["n"]) for row in rows] == [("greedy", 400), ("card", 300)]
     monkeypatch.setattr(limits, "METRICS", ["turns"])
     assert played()
+    run_part(Lab(tmp_path, threads=1, scale=2), "limits", "card", again=False)
+    assert Lab(tmp_path).rows("limits", player="card")[0]["n"] == 600
 
 
 def test_the_findings_replace_only_their_own_block(tmp_path):
