@@ -231,6 +231,17 @@ def _joined(singles: Iterable[int]) -> str:
     return " ".join(CARD_NAMES[one.bit_length() - 1] for one in singles)
 
 
+def by_rank(cards: Cards) -> list[int]:
+    """The cards one by one, from the aces up."""
+    return sorted(card_list(cards), key=lambda card: (card.bit_length() - 1) % 13)
+
+
+def melds_text(melds: Iterable[int | str], loose: int, gap: str = "  ") -> str:
+    """Each meld in brackets, and then the loose cards by rank."""
+    groups = [*(f"[{hand_text(meld)}]" for meld in melds), _joined(by_rank(loose))]
+    return gap.join(filter(None, groups))
+
+
 def warn_if_one_hand(array: Any, of_hands: bool) -> None:
     """An array holds a mask or a text in each place, but people also spread one hand over it.
 

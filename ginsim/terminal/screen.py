@@ -11,7 +11,9 @@ from ginsim.engine.scoring import games_at_once, score_in
 from ginsim.engine.state import Array
 from ginsim.engine.view import View
 from ginsim.engine.view_type import seat_of, table_of
-from ginsim.inputs.notation import card_list, hand_text
+from ginsim.guests.messages import order_at
+from ginsim.inputs import notation
+from ginsim.inputs.notation import hand_text, melds_text
 from ginsim.inputs.rules import Rules
 from ginsim.results.cell import Cell
 from ginsim.storage.history import Line
@@ -29,11 +31,7 @@ def say(text: str = "") -> None:
 
 
 def by_rank(cards: int | str) -> str:
-    return hand_text(sorted(card_list(cards), key=gs.rank))
-
-
-def in_melds(melds: Sequence[int | str], loose: int) -> str:
-    return "  ".join(filter(None, [*(f"[{hand_text(meld)}]" for meld in melds), by_rank(loose)]))
+    return hand_text(notation.by_rank(cards))
 
 
 def _first_cards(upcard: str | None, cut: str | None) -> str:
@@ -50,9 +48,7 @@ def _scores_after(game: int, rounds: Sequence[Line], rules: Rules) -> Array:
 def moves_so_far(view: View) -> list[Move]:
     """The round's finished moves, as a history lists them, without the cards drawn unseen."""
     table = table_of(view)
-    order = [int(table.first)]
-    while len(order) < table.seated:
-        order.append(int(table.seats[order[-1]].next))
+    order = order_at(table)
     moves = [(player, "pass", "") for player in order[: table.passes]]
     for turn, discard in enumerate(view.discards):
         player, taken = order[(table.passes + turn) % len(order)], view.taken_on(turn)
@@ -118,7 +114,7 @@ class Screen:
 
     def hand(self, cards: int) -> None:
         arranged = gs.arrange(cards)
-        shown = in_melds(arranged.melds, arranged.unmelded)
+        shown = melds_text(arranged.melds, arranged.unmelded)
         say(f"Your hand: {shown}  (deadwood {arranged.deadwood})")
 
     def table(self, view: View) -> None:
@@ -169,7 +165,7 @@ class Screen:
         width = max(len(self.names[player]) for player in line["order"])
         for player in line["order"]:
             melds, laid = line["melds"][player], line["layoffs"][player]
-            shown = in_melds(melds, int(hands[player]) ^ gs.hand([*melds, laid]))
+            shown = melds_text(melds, int(hands[player]) ^ gs.hand([*melds, laid]))
             layoffs = f", after laying off {laid}" if laid else ""
             name, deadwood = self.names[player].ljust(width), line["deadwood"][player]
             say(f"  {name}  {shown}  (deadwood {deadwood}{layoffs})")

@@ -80,8 +80,7 @@ def hand_html(
         melds, deadwood = best.melds, best.deadwood
 
     def drawn(mask: int) -> list[Markup]:
-        by_rank = sorted(notation.card_list(mask), key=lambda card: (card.bit_length() - 1) % 13)
-        return [card_html(card, marked.get(card, "")) for card in by_rank]
+        return [card_html(card, marked.get(card, "")) for card in notation.by_rank(mask)]
 
     def kind(meld: int) -> str:
         return "set" if len({name[0] for name in hand_text(meld).split()}) == 1 else "run"

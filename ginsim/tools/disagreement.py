@@ -7,11 +7,10 @@ from typing import Any
 from ginsim.engine import steps
 from ginsim.engine.state import DECISIONS, DISCARD, TAKE, Record
 from ginsim.engine.view import View
-from ginsim.inputs.notation import card_list, hand_text
+from ginsim.inputs.notation import hand_text, melds_text
 from ginsim.inputs.position import Position
 from ginsim.results.display import Sheet
 from ginsim.sense.arranging import arrange
-from ginsim.sense.cards import rank
 from ginsim.tools import cards_html
 
 
@@ -68,11 +67,8 @@ class Disagreement:
         return f"{self.stock} in the stock, knock limit {self.knock_limit}"
 
     def sheet(self, names: Sequence[str]) -> Sheet:
-        position, melds = self.position, arrange(self.hand).melds
-        loose = sorted(card_list(self.hand ^ sum(melds)), key=rank)
-        hand = "  ".join(
-            [*(f"[{hand_text(meld)}]" for meld in melds), " ".join(map(hand_text, loose))]
-        )
+        position, best = self.position, arrange(self.hand)
+        hand = melds_text(best.melds, best.unmelded)
         rows = [["pile, top last", str(position.pile) or "empty"]]
         rows += [["just taken" if position.took else "just drawn", str(position.drawn)]]
         rows += [["opponent took", str(position.hands[1])], ["table", self._table()]]
@@ -80,7 +76,7 @@ class Disagreement:
             [name, move + f" ({remark})" * bool(remark)]
             for name, move, remark in zip(names, self.moves, self._remarks(), strict=False)
         ]
-        return Sheet(self.title(), ["hand", hand.strip()], [row for row in rows if row[1]], 2)
+        return Sheet(self.title(), ["hand", hand], [row for row in rows if row[1]], 2)
 
     def html(self, names: Sequence[str], hand_size: int) -> str:
         moves = [

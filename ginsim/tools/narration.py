@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ginsim.inputs import notation
 from ginsim.inputs.errors import InputError
-from ginsim.inputs.notation import hand_text
+from ginsim.inputs.notation import hand_text, melds_text
 from ginsim.inputs.rules import Rules
 from ginsim.sense.arranging import arrange
 from ginsim.storage.history import Line
@@ -82,14 +82,9 @@ def _aligned(rows: list[list[str]]) -> str:
     return "\n".join("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def _cards(melds: Sequence[int], loose: int) -> str:
-    by_rank = sorted(notation.card_list(loose), key=lambda card: (card.bit_length() - 1) % 13)
-    return " ".join([*(f"[{hand_text(meld)}]" for meld in melds), *map(hand_text, by_rank)])
-
-
 def _arranged(hand: int) -> str:
     best = arrange(hand)
-    return f"{_cards(best.melds, best.unmelded)}  (deadwood {best.deadwood})"
+    return f"{melds_text(best.melds, best.unmelded, ' ')}  (deadwood {best.deadwood})"
 
 
 def opening(line: Line, names: dict[int, str], rules: Rules) -> str:
@@ -144,7 +139,7 @@ def _ending(line: Line, names: dict[int, str], hands: dict[int, int]) -> str:
             raise InputError(f"{names[player]} shows {hand_text(shown & ~hand)} without holding it")
         rest = f"lays off {hand_text(laid)}, " if laid else ""
         rest += f"deadwood {line['deadwood'][player]}"
-        rows.append([names[player], _cards(melds, hand ^ shown), rest])
+        rows.append([names[player], melds_text(melds, hand ^ shown, " "), rest])
     ending, score = verdict(line, names)
     return "\n".join(filter(None, [ending, _aligned(rows), score]))
 

@@ -8,7 +8,7 @@ from ginsim.authoring.translation import translating_once
 from ginsim.core.masks import DECK
 from ginsim.engine.state import Array, Record
 from ginsim.inputs.errors import InputError, StrategyError
-from ginsim.inputs.notation import card_list, hand_text
+from ginsim.inputs.notation import by_rank, card_list, hand_text
 from ginsim.inputs.position import Position
 from ginsim.inputs.rules import Rules
 from ginsim.results.batch import Batch
@@ -60,11 +60,10 @@ def _positions(turn: Record, rules: Rules, rng: random.Random) -> Iterator[list[
     hand, top, drawn, took = (int(turn[name]) for name in ("hand", "top", "drawn", "took"))
     below = card_list(int(turn["pile"]) & ~top & ~drawn)
     hidden = card_list(DECK & ~(hand | top | drawn | sum(below)))
-    by_rank = sorted(hidden, key=lambda card: (card.bit_length() - 1) % 13)  # for little deadwood
     size, seats = rules.cards_in_hand, range(rules.players_in_round - 1)
     deals = [
         [hand, *(sum(cards[seat * size : (seat + 1) * size]) for seat in seats)]
-        for cards in (by_rank, rng.sample(hidden, len(hidden)))
+        for cards in (by_rank(hidden), rng.sample(hidden, len(hidden)))  # low deadwood, and any
     ]
     before: dict[str, Any] = {"pile": hand_text([*below, top] if top else [])}
     after: dict[str, Any] = {"pile": hand_text(below) if took else before["pile"]}
