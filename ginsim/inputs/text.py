@@ -1,6 +1,7 @@
-"""Turning a file's bytes into text."""
+"""Reading a file as text."""
 
 import math
+from pathlib import Path
 
 import charset_normalizer
 
@@ -10,12 +11,16 @@ from ginsim.inputs.errors import InputError
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932", "gb2312"]
 
 
-def encoding_of(sample: bytes, path: object, kind: str) -> str:
-    """The encoding of a file, from all of it or from its start."""
+def read_start(path: Path, size: int, kind: str) -> charset_normalizer.CharsetMatch:
+    """Up to `size` bytes of a file. `str` gives their text, and it has `raw` and `encoding`."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(size)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"cannot read the {kind} {path}: {reason}; check the path") from None
     # No threshold, since a comment may be in any language and only the rest has to be right.
-    found = charset_normalizer.from_bytes(
-        sample, threshold=math.inf, cp_isolation=_ENCODINGS
-    ).best()
+    found = charset_normalizer.from_bytes(data, threshold=math.inf, cp_isolation=_ENCODINGS).best()
     if found is None:
         raise InputError(f"{path} is not text, so it is not a {kind}: save it as plain text")
-    return found.encoding
+    return found

@@ -9,7 +9,7 @@ from typing import Any
 
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError, about, quoted
-from ginsim.inputs.text import encoding_of
+from ginsim.inputs.text import read_start
 from ginsim.inputs.values import as_path
 
 _LARGEST = 1 << 20  # bytes
@@ -40,9 +40,10 @@ class TomlFile:
         if not isinstance(given, str | os.PathLike):
             raise InputError(f"give the path of a {kind}, not {quoted(given)}")
         self.path = as_path(given)
-        data = self._read(kind)
-        text = data.decode(encoding_of(data, self.path, kind))
-        if "\0" in text:
+        start = read_start(self.path, _LARGEST + 4, kind)  # which cuts no character of UTF-32
+        if len(start.raw) > _LARGEST:
+            raise InputError(f"{self.path} is over 1 MB, too large for a {kind}: check the path")
+        if "\0" in (text := str(start)):
             raise InputError(f"{self.path} is not text: save the {kind} as plain text, in TOML")
         text = text.replace("\xa0", " ")  # as pasted from a web page
         self._lines = re.split(r"\r*\n|\r", text.lstrip("\ufeff").rstrip("\x1a"))
@@ -52,19 +53,6 @@ class TomlFile:
             raise self._not_toml(str(error)) from None
         if not self.contents:
             raise InputError(f"{self.path} sets nothing: see docs/studies.md for a {kind}")
-
-    def _read(self, kind: str) -> bytes:
-        try:
-            with self.path.open("rb") as file:
-                data = file.read(_LARGEST + 1)
-        except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", error)
-            raise InputError(
-                f"cannot read the {kind} {self.path}: {reason}; check the path"
-            ) from None
-        if len(data) > _LARGEST:
-            raise InputError(f"{self.path} is over 1 MB, too large for a {kind}: check the path")
-        return data
 
     def _not_toml(self, report: str) -> InputError:
         found = re.search(r"at line (\d+)", report)

@@ -10,7 +10,7 @@ from typing import Any
 from ginsim.inputs.errors import InputError, warn
 from ginsim.inputs.position import Position
 from ginsim.inputs.rules import Rules
-from ginsim.inputs.text import encoding_of
+from ginsim.inputs.text import read_start
 from ginsim.storage.history import FORMAT, Line
 from ginsim.storage.manifest import check_format
 from ginsim.tools.history_check import check_game, check_round, first_cards
@@ -28,9 +28,8 @@ _AGAIN = "write it again with --history"
 @contextlib.contextmanager
 def _opened(path: Path) -> Iterator[tuple[Rules, Line, Iterator[tuple[int, str]]]]:
     """The rules, the header, and the other lines with their numbers."""
+    encoding = read_start(path, _SAMPLE, "history file").encoding
     try:
-        with path.open("rb") as file:
-            encoding = encoding_of(file.read(_SAMPLE), path, "history file")
         with path.open(encoding=encoding, errors="replace") as text:
             every = enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1)
             lines = ((at, line) for at, raw in every if (line := raw.strip().lstrip("\ufeff")))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError
 from ginsim.inputs.rules import MAX_PLAYERS, Rules, RulesLike, as_rules
-from ginsim.inputs.text import encoding_of
+from ginsim.inputs.text import read_start
 from ginsim.inputs.values import Place
 from ginsim.tools.reviewing.following import follow
 from ginsim.tools.reviewing.rounds import PlayedRound, from_history
@@ -51,15 +51,11 @@ def _start_of(path: Path) -> tuple[str, int]:
     """The text, up to a little over a transcript's limit, and the bytes that it took."""
     if path.is_dir():
         raise InputError(f"{path} is a folder: give a transcript, or a file made by --history")
-    try:
-        with path.open("rb") as file:
-            data = file.read(_LARGEST + 4)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}; check the path") from None
-    text = data.decode(encoding_of(data, path, "history or a transcript"), errors="replace")
+    start = read_start(path, _LARGEST + 4, "history or transcript")
+    text = str(start)
     if "\0" in text or text.startswith(r"{\rtf"):
         raise InputError(f"{path} is not plain text: give a history, or save a transcript as .txt")
-    return text, len(data)
+    return text, len(start.raw)
 
 
 def _history(path: Path, player: int, number: int | None, game: int | None) -> Reading:
