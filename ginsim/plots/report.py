@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -18,6 +17,7 @@ from ginsim.inputs.errors import InputError
 from ginsim.inputs.values import as_path
 from ginsim.plots import look, pages
 from ginsim.storage import paths
+from ginsim.tools.templates import render
 
 _FIGURE_SIZE = (4.9, 3.6)  # a little small, so that the type is larger on a phone
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -68,15 +68,10 @@ def report(
 
 
 def _render(result: Result) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("ginsim.plots", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     page = pages.page_of(result)
-    return templates.get_template("report.html").render(
+    return render(
+        "ginsim.plots",
+        "report.html",
         page=page,
         interrupted=result.played.interrupted,
         blocks=result.blocks(),

@@ -5,7 +5,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-import jinja2
 from markupsafe import Markup
 
 from ginsim import __version__
@@ -14,6 +13,7 @@ from ginsim.inputs.values import Place, as_path
 from ginsim.storage import paths
 from ginsim.tools.cards_html import Move, moves_html, style_sheet, styled
 from ginsim.tools.scenes import Scene
+from ginsim.tools.templates import render
 
 _SIGNATURE = "<!doctype html><!-- A replay written by ginsim -->"
 
@@ -73,14 +73,9 @@ def write_page(
     path: Path, title: str, heading: str, scenes: Sequence[Scene], comments: Comments | None = None
 ) -> None:
     summary, rounds, remarks = comments or Comments("", {}, ())
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("ginsim.tools", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("replay.html").render(
+    page = render(
+        "ginsim.tools",
+        "replay.html",
         title=title,
         heading=heading,
         scenes=scenes,

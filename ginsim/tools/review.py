@@ -1,20 +1,18 @@
 """`gs.review`: what each move of a played game cost."""
 
 import dataclasses
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from rich.console import Console
-from rich.progress import track
 
 from ginsim.inputs import values
 from ginsim.inputs.rules import RulesLike
 from ginsim.inputs.values import Place
 from ginsim.results.display import Sheet, Shown, with_interval
 from ginsim.results.statistics import Estimate
+from ginsim.running.runner import progress_bar
 from ginsim.running.workers import read_threads
 from ginsim.tools import replay_html
 from ginsim.tools.advise import JUDGES
@@ -72,11 +70,14 @@ def review(
     count = values.whole("samples", samples, FEWEST_SAMPLES, 10_000_000)
     judge = values.choice("judge", judge, JUDGES)
     threads, seed = read_threads(threads), values.choose_seed(seed)
-    shown = sys.stderr.isatty() if progress is None else values.switch("progress", progress)
+    progress = None if progress is None else values.switch("progress", progress)
     reading = read_source(source, player, rules, round, game)
     work = [(each, played.number) for played in reading.rounds for each in played.decisions]
-    bar = track(work, "", console=Console(stderr=True), transient=True) if shown else work
-    verdicts = [verdict_on(*each, count, seed, threads, judge) for each in bar]
+    verdicts = []
+    with progress_bar("decisions", progress) as show:
+        for each in work:
+            verdicts.append(verdict_on(*each, count, seed, threads, judge))
+            show(len(verdicts), len(work))
     return Review(reading, verdicts, count, seed, judge)
 
 
