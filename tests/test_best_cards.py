@@ -58,6 +58,11 @@ def remembers(card, view, weight):
     return gs.value(card) * view.memory[0]
 
 
+def remembers_the_game(card, view, weight):
+    view.game_memory[0] += 1
+    return gs.value(card) * view.game_memory[0]
+
+
 def prints(card, view, weight):
     print()
     return gs.value(card)
@@ -93,7 +98,17 @@ def test_a_compiled_choice_is_that_of_python(merit):
 
 
 @pytest.mark.parametrize(
-    "merit", [*IN_LANES, compares, draws_at_random, counts, remembers, prints, calls_another]
+    "merit",
+    [
+        *IN_LANES,
+        compares,
+        draws_at_random,
+        counts,
+        remembers,
+        remembers_the_game,
+        prints,
+        calls_another,
+    ],
 )
 def test_only_a_merit_without_effects_or_branches_takes_eight_cards_at_once(merit):
     compiled = translate(merit).function

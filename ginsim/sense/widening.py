@@ -21,7 +21,7 @@ from ginsim.engine.view_type import VIEW
 from ginsim.sense.in_lanes import IN_LANES
 
 _READINGS = {name for name, member in vars(View).items() if isinstance(member, property)}
-_READINGS = _READINGS - {"memory"} | {"known_by", "discarded_by", "passed_by"}
+_READINGS = _READINGS - {"memory", "game_memory"} | {"known_by", "discarded_by", "passed_by"}
 # `view.count` shares its name with a helper, and is known by the text that it takes.
 _EFFECTS = vars(View).keys() - _READINGS - {"count"}
 
