@@ -240,6 +240,7 @@ def surprised(view):
     ("given", "message"),
     [
         ({"by": "knock_limt"}, "did you mean 'knock_limit'"),
+        ({"by": "game_memory"}, "unknown field"),
         ({"by": 3}, "by takes fields of the view and functions"),
         ({"by": [late, late]}, "second column named late"),
         ({"by": "turn,stock,top,took"}, "up to 3"),

@@ -15,8 +15,9 @@ from ginsim.authoring.strategy import Strategy
 from ginsim.authoring.translation import translate, translating_once
 from ginsim.engine.shadowed import MAX_SITUATIONS
 from ginsim.engine.state import DISCARD, TAKE, Array
-from ginsim.engine.view import MEMBERS, View
+from ginsim.engine.view import View
 from ginsim.engine.view_type import VIEW
+from ginsim.guests.views import FIELDS
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError, StrategyError, about, quoted
 from ginsim.inputs.notation import hand_text
@@ -26,9 +27,6 @@ Splits = Split | Sequence[Split] | Mapping[str, Split] | None
 
 _CARD_FIELDS = {"top", "drawn", "discard", "upcard", "hand", "pile", "known", "shown", "unseen"}
 _CARD_FIELDS |= {"allowed", "best_discards", "knock_discards", "discarded", "passed", "cut"}
-_GETTERS = {name: getattr(getattr(View, name), "fget", None) for name in MEMBERS}
-_FIELDS = [name for name, getter in _GETTERS.items() if getter and name != "memory"]
-_FIELDS = [name for name in _FIELDS if name not in ("discards", "own_discards", "own_draws")]
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,7 @@ def _function_meant(given: Any) -> tuple[str, Any]:
         functions = [key for key, each in made.items() if callable(each)]
         name = values.choice("function", name, functions, f" in {path}")
         return name, made[name]
-    name = values.choice("field", given, _FIELDS, " of the view")
+    name = values.choice("field", given, FIELDS, " of the view")
     return name, eval(f"lambda view: view.{name}", {"__name__": "field"})
 
 
