@@ -8,8 +8,7 @@ from pathlib import Path
 from ginsim.authoring.strategy import Strategy
 from ginsim.inputs import values
 from ginsim.inputs.errors import InputError, quoted
-
-Place = str | os.PathLike[str]
+from ginsim.inputs.values import Place
 
 _PROGRAM = Path(__file__).with_name("EaaiSeat.java")
 

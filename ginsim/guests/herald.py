@@ -29,12 +29,10 @@ from ginsim.guests.views import ROW
 from ginsim.inputs import values
 from ginsim.inputs.errors import quoted
 from ginsim.inputs.notation import hand_text
-from ginsim.inputs.spelling import CARD_NAMES
+from ginsim.inputs.spelling import CARD_MASKS
 from ginsim.results.cell import Cell
 
 Listener = Program | Agent
-
-_MASKS = {name: 1 << number for number, name in enumerate(CARD_NAMES)}
 
 
 class _Moment(NamedTuple):
@@ -200,7 +198,7 @@ def _ask_discard(listener: Listener, view: Seen, big_gin: bool) -> tuple[int, bo
     name, knocks = reply["discard"], bool(reply["knock"])
     if name is None and knocks and big_gin:
         return 0, True
-    discard = _MASKS.get(name, 0) if isinstance(name, str) else 0
+    discard = CARD_MASKS.get(name, 0) if isinstance(name, str) else 0
     if not discard & view.allowed:
         raise Fault(f"discarded {quoted(name)}: it must be one of {hand_text(view.allowed)}")
     if knocks and not discard & view.knock_discards:

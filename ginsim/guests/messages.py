@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from ginsim.core.cards import neighbours, same_rank
 from ginsim.core.melds import arrangement
 from ginsim.engine.scoring import side_of
-from ginsim.engine.state import NOBODY, OUTCOMES, Record
+from ginsim.engine.state import OUTCOMES, Record
 from ginsim.engine.view import View
 from ginsim.inputs.notation import card_list, hand_text, split_melds
 from ginsim.results.cell import Cell
-from ginsim.storage.history import game_line
+from ginsim.storage.history import game_line, player_or_none
 
 Message = dict[str, Any]
 
@@ -37,10 +37,6 @@ def cards(mask: int) -> list[str]:
 
 def card(mask: int) -> str | None:
     return hand_text(int(mask)) or None
-
-
-def seat_or_none(player: int) -> int | None:
-    return None if player == NOBODY else int(player)
 
 
 def scores_at(table: Record) -> Message:
@@ -163,7 +159,7 @@ def round_end(table: Record) -> Message:
     return {
         "type": "round_end",
         "outcome": OUTCOMES[table.outcome],
-        "winner": seat_or_none(table.winner),
+        "winner": player_or_none(int(table.winner)),
         "points": int(table.points),
         **scores_at(table),
     }

@@ -10,7 +10,7 @@ RANKS = "A23456789TJQK"
 SUITS = "CDHS"
 CARD_NAMES = tuple(rank + suit for suit in SUITS for rank in RANKS)
 
-_MASKS = {name: 1 << index for index, name in enumerate(CARD_NAMES)}
+CARD_MASKS = {name: 1 << index for index, name in enumerate(CARD_NAMES)}
 _SYMBOLS = "♣♦♥♠♧♢♡♤❤"
 _LETTERS = str.maketrans(_SYMBOLS, "CDHSCDHSH")
 # What is typed unseen, as the variation selector after a phone's suit symbol; and the dashes.
@@ -33,8 +33,8 @@ _BRIDGE_RANKS = "AKQJT98765432"
 def read_cards(text: str, ordered: str = "") -> list[int]:
     """The mask of each card, in the order written. `ordered` names an argument that needs one."""
     words = text.split()
-    if all(word in _MASKS for word in words):
-        return [_MASKS[word] for word in words]
+    if all(word in CARD_MASKS for word in words):
+        return [CARD_MASKS[word] for word in words]
     plain = _tidied(text)
     if by_suit := _BY_SUIT.fullmatch(plain):
         return _read_by_suit(by_suit, ordered)
@@ -46,7 +46,7 @@ def read_cards(text: str, ordered: str = "") -> list[int]:
     plain = _SEPARATORS.sub(" ", plain).strip()
     for form, step in ((_RANK_FIRST, 1), (_SUIT_FIRST, -1)):
         if form.fullmatch(plain):
-            return [_MASKS[name[::step]] for name in re.findall("..", plain.replace(" ", ""))]
+            return [CARD_MASKS[name[::step]] for name in re.findall("..", plain.replace(" ", ""))]
     raise _unknown_card(plain)
 
 
@@ -70,13 +70,15 @@ def _read_by_suit(found: re.Match[str], ordered: str) -> list[int]:
             f"{quoted(found[0])} is ambiguous: its suits may run from clubs up or, as in bridge, "
             "from spades down. Name the suits, as in AS KS 3H"
         )
-    return [_MASKS[rank + suit] for suit, ranks in zip(SUITS, suits, strict=True) for rank in ranks]
+    return [
+        CARD_MASKS[rank + suit] for suit, ranks in zip(SUITS, suits, strict=True) for rank in ranks
+    ]
 
 
 def _refuse_spans(text: str) -> None:
     for found in _PAIR.finditer(text):
-        one, other = (name if name in _MASKS else name[::-1] for name in found.groups())
-        in_a_suit = one in _MASKS and other in _MASKS and one[1] == other[1]
+        one, other = (name if name in CARD_MASKS else name[::-1] for name in found.groups())
+        in_a_suit = one in CARD_MASKS and other in CARD_MASKS and one[1] == other[1]
         if in_a_suit and abs(RANKS.index(one[0]) - RANKS.index(other[0])) > 1:
             raise InputError(
                 f"{found[0]} is ambiguous: it may be two cards or a run. Write every card, with "
@@ -86,11 +88,11 @@ def _refuse_spans(text: str) -> None:
 
 def _unknown_card(text: str) -> InputError:
     named = [(name, word) for word in text.split() for name in re.findall("..?", word)]
-    faults = [(name, word) for name, word in named if name not in _MASKS]
+    faults = [(name, word) for name, word in named if name not in CARD_MASKS]
     # A card with its suit first is at fault only when nothing else is.
-    name, word = next((fault for fault in faults if fault[0][::-1] not in _MASKS), faults[0])
+    name, word = next((fault for fault in faults if fault[0][::-1] not in CARD_MASKS), faults[0])
     guesses = [name[::-1], name.replace("1", "A"), name[0] + "S", "A" + name[-1], "AS"]
-    example = next(guess for guess in guesses if guess in _MASKS)
+    example = next(guess for guess in guesses if guess in CARD_MASKS)
     shown = word if len(word) < 4 or word.isalpha() else name
     return InputError(
         f"unknown card {quoted(shown)}: write a rank (A, 2 to 10, J, Q, K) and then a suit "

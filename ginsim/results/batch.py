@@ -46,7 +46,7 @@ class Batch:
             part.turns["row"] += rows
             rows += len(part.rounds)
         names = (field.name for field in dataclasses.fields(Batch))
-        return Batch(*(_concatenate([getattr(part, name) for part in parts]) for name in names))
+        return Batch(*(concatenate([getattr(part, name) for part in parts]) for name in names))
 
     def filled(self, progress: Record) -> "Batch":
         rounds, games, turns = (progress[name] for name in ("rounds", "games", "turns"))
@@ -61,7 +61,7 @@ class Batch:
         )
 
 
-def _concatenate(arrays: list[Array]) -> Array:
+def concatenate(arrays: list[Array]) -> Array:
     if arrays[0].dtype.names is None:
         return np.concatenate(arrays)
     # As bytes, since numpy copies records one field at a time.

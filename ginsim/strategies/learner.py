@@ -5,10 +5,9 @@ hand within the knock limit, and allows `step` more after an opponent has won by
 """
 
 import ginsim as gs
-from ginsim.engine.observing import SeenEnd
 
 
-def observe(view: gs.View, end: SeenEnd, start: int = 5, step: int = 2) -> None:
+def observe(view: gs.View, end: gs.SeenEnd, start: int = 5, step: int = 2) -> None:
     shift = view.game_memory[0]
     if end.knocker == end.player:
         for player in range(end.players):

@@ -7,7 +7,6 @@ Three integer networks value each move in points. Their weights are learned in a
 import numpy as np
 
 import ginsim as gs
-from ginsim.engine.observing import SeenEnd
 from ginsim.strategies.mastery.layout import (
     EARLY_KNOCKS,
     GINS,
@@ -39,7 +38,7 @@ def knock(view: gs.View, patience: float = 0.0, weights: np.ndarray = WEIGHTS) -
     return judge_knock(view, address_of_weights(weights)) > patience
 
 
-def observe(view: gs.View, end: SeenEnd) -> None:
+def observe(view: gs.View, end: gs.SeenEnd) -> None:
     habits = view.game_memory
     habits[ROUNDS] += 1
     for player in range(end.players):

@@ -9,8 +9,9 @@ import typer
 
 import ginsim as gs
 from ginsim.engine.state import Array
-from ginsim.training.fit import Learner, plain_weights
-from ginsim.training.samples import ANY_GREEDY, EXPERT, SAMPLE, SIMPLE, draw_samples
+from ginsim.results.batch import concatenate
+from ginsim.training.fit import Learner, plain_weights, save_weights
+from ginsim.training.samples import ANY_GREEDY, EXPERT, SIMPLE, draw_samples
 
 # Samples a step from each setting: a preset, changes to it, and the opponents.
 SETTINGS: list[tuple[int, str, dict[str, int | str], int]] = [
@@ -54,8 +55,7 @@ def train(
 
     def sample_all() -> Array:
         keys = random.integers(1 << 62, size=len(SETTINGS)).tolist()
-        parts = pool.map(sample, range(len(SETTINGS)), keys)
-        return np.concatenate([part.view(np.uint8) for part in parts]).view(SAMPLE)
+        return concatenate(list(pool.map(sample, range(len(SETTINGS)), keys)))
 
     with concurrent.futures.ThreadPoolExecutor(threads) as pool:
         learner = Learner(sample_all(), random, earlier)
@@ -65,7 +65,7 @@ def train(
             if step >= _WARM_UP or begin_with:
                 weights = learner.playing_weights()
             if step % check_every == 0 or step == steps:
-                np.save(out, weights)
+                save_weights(weights, out)
                 player = gs.strategy("expert", weights=weights)
                 result = gs.compare(
                     player, "simple", "eaai", games=10_000, seed=_CHECK_SEED, threads=threads

@@ -1,10 +1,12 @@
 """Fitting the three networks to samples, by least squares and Adam."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ginsim.engine.state import DECISIONS, DISCARD, KNOCK, TAKE, Array, Record
+from ginsim.storage.paths import replacing
 from ginsim.strategies.judgement.layout import EXTRAS_AT, HAND, KNOCK_END, TAKE_END, TAKING
 from ginsim.strategies.judgement.network import NETWORK, WEIGHT_COUNT
 
@@ -37,6 +39,11 @@ def plain_weights() -> Array:
         network["first"][feature, 0], network["first_bias"][0] = weight, bias
         network["second"][0, 0] = network["last"][0] = 1
     return weights
+
+
+def save_weights(weights: Array, path: Path) -> None:
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.save(file, weights)
 
 
 def _random_weights(shape: Shape, random: np.random.Generator) -> Array:

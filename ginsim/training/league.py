@@ -9,6 +9,7 @@ import typer
 import ginsim as gs
 from ginsim.running.seating import make_cell
 from ginsim.strategies import master
+from ginsim.training.fit import save_weights
 from ginsim.training.pupil import blank_weights
 from ginsim.training.school import Course, teach
 
@@ -71,7 +72,7 @@ def train(
     taught = 0 if begin_with else _TAUGHT_STEPS
     for step, latest in enumerate(teach(courses, weights, steps, rate, seed, threads, taught), 1):
         if step % check_every == 0 or step == steps:
-            np.save(out, latest)
+            save_weights(latest, out)
             player = gs.strategy("master", weights=latest)
             for other in ("expert", "simple"):
                 result = gs.compare(

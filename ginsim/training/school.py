@@ -11,6 +11,7 @@ from ginsim.core.rng import branch
 from ginsim.engine.state import Array, blank
 from ginsim.engine.table import Tables, new_table
 from ginsim.inputs.errors import StrategyError
+from ginsim.results.batch import concatenate
 from ginsim.results.cell import Cell
 from ginsim.running.compiled import CompiledCell
 from ginsim.training.lessons import FORKS, LESSON, SCHOOL, SIGHTING, play_lessons
@@ -46,11 +47,6 @@ class Course:
         return lessons[: school["lessons"]], sightings[: school["sightings"]]
 
 
-def _joined(parts: Sequence[Array]) -> Array:
-    """As bytes, which numpy copies far faster than records."""
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
-
-
 def teach(
     courses: Sequence[Course],
     weights: Array,
@@ -67,7 +63,7 @@ def teach(
 
     def play_all(taught: bool) -> list[Array]:
         played = pool.map(lambda course: course.play(weights, taught), courses)
-        return [_joined(parts) for parts in zip(*played, strict=True)]
+        return [concatenate(list(parts)) for parts in zip(*played, strict=True)]
 
     # The matrices are small, and BLAS's idle threads would spin on the cores that play.
     with (

@@ -30,7 +30,7 @@ PACKAGE = Path(__file__).parents[2]
 
 # Imports run one way, so a kernel depends on its own layer and those before it.
 LAYERS = (
-    *("core", "engine", "sense", "authoring", "strategies"),
+    *("core", "inputs", "engine", "sense", "authoring", "strategies"),
     *("results", "guests", "training", "rl"),
 )
 # What has not been used for a month goes, and sooner once there is too much.
