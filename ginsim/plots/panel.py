@@ -147,6 +147,7 @@ class Panel(Artist):
     def fit_ends(self, left: float, right: float) -> None:
         """The name of the x axis, and what is above the axes, between these pixels."""
         ax, middle = self.ax, self.ax.bbox.intervalx.mean()
+        left = max(left, 1 / self.to_points)  # an SVG sets the ticks' names narrower than measured
         self._wrap(ax.xaxis.label, 2 * min(middle - left, right - middle) * self.to_points, 3)
         room = min((right - left) * self.to_points, self.outer[0] - 6)
         shift, self._height = (left - ax.bbox.x0) * self.to_points, 0.0
