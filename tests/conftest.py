@@ -8,6 +8,13 @@ FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-back
     --disable-component-update --disable-sync"""
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "grandmaster" in item.name:  # it takes half a minute to compile
+            item.add_marker("thorough")
+
+
 @pytest.fixture(scope="module")
 def browser():
     program, driver = shutil.which("chromium"), shutil.which("chromedriver")

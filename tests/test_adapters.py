@@ -13,6 +13,8 @@ import pytest
 import ginsim as gs
 from ginsim.adapters import for_eaai
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
@@ -300,7 +302,6 @@ def calls_in_the_challenge(line, seat):
         yield f"reportFinalHand {player} {' '.join(sorted(hands[player]))}"
 
 
-@pytest.mark.thorough
 def test_a_java_player_is_called_as_in_the_challenge(classes):
     lineup = ["ginner", gs.from_eaai("club.Diarist", [classes], clock=60)]
     rules = gs.Rules.preset("eaai", max_turns=24)
@@ -339,7 +340,6 @@ def test_a_java_player_is_called_as_in_the_challenge(classes):
         ("club.Diarist$Forger", "eaai", "discarded 'AC, which is not from Card.getCard'"),
     ],
 )
-@pytest.mark.thorough
 def test_a_java_players_fault_gets_one_line(classes, player, rules, said):
     with pytest.raises(gs.StrategyError, match=said):
         gs.simulate([compiled(classes, player), "greedy"], rules, rounds=2, seed=1, threads=1)

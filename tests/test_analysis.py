@@ -37,6 +37,7 @@ def recorded(play, limit, rounds):
         ),
     ],
 )
+@pytest.mark.thorough
 def test_one_record_scores_any_policies_as_the_engine_does(play, limit):
     game, random = recorded(play, limit, 2000), np.random.default_rng(1)
     for _ in range(3):
@@ -89,11 +90,13 @@ def test_the_games_needed_give_the_power_claimed():
     assert power == pytest.approx(skill.POWER, abs=0.01)
 
 
+@pytest.mark.thorough
 def test_the_spread_is_that_of_the_rounds():
     run = gs.simulate("greedy", OKLAHOMA, rounds=5000, seed=1, by="points")
     assert limits.spread(run)["mean"] == pytest.approx(run.rounds["points"].std(ddof=0))
 
 
+@pytest.mark.thorough
 @pytest.mark.thorough
 def test_the_quick_mode_makes_everything_and_leaves_the_project_alone(tmp_path):
     def made(folder):
@@ -248,6 +251,7 @@ def test_knock_points_refuses_what_is_no_showdown(pair):
         gs.knock_points(*pair)
 
 
+@pytest.mark.thorough
 @pytest.mark.thorough
 def test_the_notebook_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(HOME.parent), prepend=os.pathsep)

@@ -12,6 +12,8 @@ from ginsim.results.played import Played
 from ginsim.running.seating import make_cell
 from ginsim.running.work import Work
 
+pytestmark = pytest.mark.thorough
+
 SAMPLES = 400
 # Of some hundreds of figures that truly cover 95%, one falls outside these about 1 time in 50.
 FEWEST, MOST = (int(count) for count in stats.binom.ppf([1e-4, 1 - 1e-4], SAMPLES, 0.95))

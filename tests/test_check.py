@@ -36,7 +36,7 @@ def test_a_sound_strategy_passes_with_a_report():
     report, found = results(gs.Strategy("mine", knock=lambda view: view.deadwood < 6))
     assert report and found == ["passed", "passed", "passed", "measured"]
     assert report.rounds_per_second > 0
-    assert "mine passes" in repr(report) and "37 variants" in repr(report)
+    assert "mine passes" in repr(report) and "39 variants" in repr(report)
 
 
 def test_a_move_that_only_some_rules_forbid_is_found_with_a_command_to_repeat_it(tmp_path):

@@ -62,8 +62,8 @@ def test_a_runs_json_has_the_promised_shape(document, command, unit):
     assert sum(found["metrics"][name]["mean"] for name in RATES) == pytest.approx(1)
     for player, name in zip(found["players"], found["strategies"], strict=True):
         assert player.pop("strategy") == name and all(map(is_estimate, player.values()))
-        assert set(player) - {"game_win_rate"} == {"round_win_rate", "points_per_round"}
-        assert ("game_win_rate" in player) == (unit == "games")
+        of_games = {"game_win_rate", "net"} if unit == "games" else set()
+        assert set(player) == {"round_win_rate", "points_per_round"} | of_games
     if command == "compare":
         assert is_estimate(found["win_rate"]) and is_estimate(found["margin"])
         assert 0 <= found["p_value"] <= 1

@@ -19,7 +19,7 @@ import ginsim as gs
 from ginsim.running import cluster, shipping
 from ginsim.storage import recorder
 
-pytestmark = pytest.mark.xdist_group("cluster")
+pytestmark = [pytest.mark.thorough, pytest.mark.xdist_group("cluster")]
 
 PAIR = ["greedy", "simple"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -141,9 +141,9 @@ def test_a_notebooks_strategy_travels_and_is_sent_once(compiled, dask, monkeypat
 
         unpack = getattr(shipping._unpack, "plain", shipping._unpack)
 
-        def counted(packed):
+        def counted(*packed):
             counted.calls += 1
-            return unpack(packed)
+            return unpack(*packed)
 
         before = getattr(shipping._unpack, "calls", 0)
         counted.calls, counted.plain, shipping._unpack = 0, unpack, counted

@@ -56,11 +56,7 @@ def test_seeded_runs_are_pinned(preset):
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        *("expert", "search:effort=8", "master", "learner", "reckoner"),
-        pytest.param("grandmaster:effort=8", marks=pytest.mark.thorough),
-    ],
+    "name", ["expert", "search:effort=8", "master", "grandmaster:effort=8", "learner", "reckoner"]
 )
 def test_the_learned_players_are_pinned(name):
     run = gs.simulate([name, "simple"], "oklahoma", games=4, seed=1)
@@ -84,10 +80,10 @@ def test_the_specialised_loop_plays_as_the_general_one(preset, players):
     assert special.rounds["count_asked_1"].sum() > 0
 
 
-@pytest.mark.parametrize("name", [name for name in built_in_names() if name != "grandmaster"])
+@pytest.mark.parametrize("name", built_in_names())
 def test_the_fast_loop_plays_as_the_traced_one(name):
     """The pinned checksums are of traced runs."""
-    text, games = ("search:effort=2", 2) if name == "search" else (name, 70)
+    text, games = (f"{name}:effort=2", 2) if "effort" in gs.strategy(name).params else (name, 70)
     for preset, (players, table) in zip(itertools.cycle(released.PRESETS), released.TABLES * 2):
         rules = gs.Rules.preset(preset, players=players, table=table, target=30, max_turns=60)
         options = {"games": games, "seed": 2, "threads": 1}
@@ -113,6 +109,7 @@ def outcome(process):
     return int(answer), "Compiling" in messages
 
 
+@pytest.mark.thorough
 def test_first_runs_may_race_and_a_damaged_cache_is_made_again(tmp_path):
     racing = [outcome(process) for process in [start(tmp_path) for _ in range(3)]]
     assert {answer for answer, _ in racing} == {14}

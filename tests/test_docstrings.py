@@ -51,6 +51,7 @@ def test_it_returns_real_types(name):
 
 
 @pytest.mark.parametrize("name", THINGS)
+@pytest.mark.thorough
 def test_its_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runner, report = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS), []

@@ -15,7 +15,6 @@ from ginsim.engine.state import DISCARD, KNOCK, MAX_PLAYERS, TAKE
 from ginsim.engine.table import Tables
 from ginsim.engine.view import View
 from ginsim.engine.view_type import table_of
-from ginsim.strategies import expert
 from ginsim.strategies.judgement import layout, moves, network, prospects
 from ginsim.strategies.judgement.features import Reading
 from ginsim.strategies.lookahead import memo, rollouts, worlds
@@ -235,14 +234,15 @@ def test_play_outs_with_a_memo_are_those_without(preset, players, room):
 
 SCRIPT = """
 import ginsim as gs
-print(gs.simulate("expert", "oklahoma", rounds=2000, seed=1).rounds.to_csv(), end="")
+print(gs.simulate(["expert", "master"], "oklahoma", games=300, seed=1).rounds.to_csv(), end="")
 """
 
 
-def test_expert_plays_the_same_without_vector_instructions():
+@pytest.mark.thorough
+def test_the_learned_players_play_the_same_without_vector_instructions():
     generic = {**os.environ, "NUMBA_CPU_NAME": "generic"}
     done = subprocess.run(
         [sys.executable, "-c", SCRIPT], env=generic, capture_output=True, check=True
     )
-    native = gs.simulate(expert.strategy, "oklahoma", rounds=2000, seed=1).rounds
+    native = gs.simulate(["expert", "master"], "oklahoma", games=300, seed=1).rounds
     assert done.stdout.decode().split() == native.to_csv().split()

@@ -199,7 +199,6 @@ def test_other_weights_are_refused():
         gs.simulate(gs.strategy("master", weights=np.zeros(5, np.int16)), rounds=1)
 
 
-@pytest.mark.thorough
 def test_grandmaster_without_effort_is_master():
     lazy, plain = (
         gs.simulate([name, "simple"], "oklahoma", games=30, seed=2).rounds
@@ -208,7 +207,6 @@ def test_grandmaster_without_effort_is_master():
     assert lazy.equals(plain)
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize(("rules", "players"), [("standard", 2), ("gin", 3)])
 def test_grandmaster_plays_by_the_rules_on_any_number_of_threads(tmp_path, rules, players):
     lineup = ["grandmaster:effort=16,doubt=5", *["greedy"] * (players - 1)]

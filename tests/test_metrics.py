@@ -53,5 +53,6 @@ def test_a_resumed_folder_gives_no_metric_that_only_its_later_trials_have(newer,
     newer()
     resumed = released.UNFINISHED["unfinished"](tmp_path / "run").summary()
     fresh = released.UNFINISHED["unfinished"](None).summary()
-    assert set(fresh["metric"]) - set(resumed["metric"]) == {"dealt"}
-    assert resumed["mean"].tolist() == fresh.query("metric != 'dealt'")["mean"].tolist()
+    later = {"dealt", "net_0", "net_1"}
+    assert set(fresh["metric"]) - set(resumed["metric"]) == later
+    assert resumed["mean"].tolist() == fresh[~fresh["metric"].isin(later)]["mean"].tolist()

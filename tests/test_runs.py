@@ -186,7 +186,7 @@ def test_what_cannot_fit_in_memory_is_refused_with_the_way_out(monkeypatch):
         (lambda: gs.compare(*TWO, precision=0.01, sequential=True), "not both"),
         (lambda: gs.compare(*TWO, precision=1), "fraction"),
         (lambda: gs.compare(*TWO, gs.Rules.preset("gin", players=3)), "two sides"),
-        (lambda: gs.compare(*TWO, {"table": "captain"}), "for a captain's table, use simulate"),
+        (lambda: gs.compare(*TWO, {"table": "captain"}), "change with each game: use simulate"),
     ],
 )
 def test_a_wrong_call_says_what_to_do(call, words):

@@ -195,6 +195,7 @@ def test_gradient_matches_finite_differences(question):
     )
 
 
+@pytest.mark.thorough
 def test_training_learns_from_random_weights():
     rules = gs.Rules.preset("eaai")
     drawn = samples.draw_samples(rules, fit.plain_weights(), samples.SIMPLE, 40_000, 1)
