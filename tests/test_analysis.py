@@ -139,7 +139,7 @@ def test_the_committed_write_up_is_what_the_committed_tables_give():
     readme = (HOME.parent / "README.md").read_text(encoding="utf-8")
     assert paper.render(STORED, "findings.md") in readme
     played = pd.concat(map(pd.read_csv, (HOME / "results" / "played").glob("*.csv")))
-    assert played["rounds"].sum() > 5 * 10**8 and not played["quick"].any()
+    assert played["rounds"].sum() > 10**9 and not played["quick"].any()
 
 
 @pytest.mark.parametrize("limit", ["all", *range(2, 11)])
