@@ -144,6 +144,12 @@ def as_floats(typing: Any, lanes: Any) -> Any:
     return floats(lanes), lambda c, builder, _, a: builder.sitofp(a[0], c.get_value_type(floats))
 
 
+@intrinsic
+def as_int32(typing: Any, lanes: Any) -> Any:
+    narrow = Lanes(types.int32, lanes.width)
+    return narrow(lanes), lambda c, builder, _, a: builder.trunc(a[0], c.get_value_type(narrow))
+
+
 def _count_bits(builder: Any, name: str, vector: Any, *flags: Any) -> Any:
     kind = ir.FunctionType(vector.type, [each.type for each in (vector, *flags)])
     name = f"llvm.{name}.v{vector.type.count}i64"

@@ -4,16 +4,12 @@ They go on a slate, which has a line for each feature and a column for each disc
 functions imported here are given lanes, so they must stay shifts and masks.
 """
 
-from typing import Any, TypeAlias
-
 from ginsim.core.cards import (
     above,
     below,
-    highest_value,
     in_runs,
     in_sets,
     neighbours,
-    ranks,
     same_rank,
 )
 from ginsim.core.compiler.bits import trailing_zeros
@@ -21,7 +17,6 @@ from ginsim.core.compiler.jit import internal, outlined
 from ginsim.core.compiler.lanes import (
     WORDS,
     as_floats,
-    bit_lengths,
     lane,
     lane_numbers,
     lanes_set,
@@ -29,14 +24,18 @@ from ginsim.core.compiler.lanes import (
     room_on_stack,
     store,
 )
-from ginsim.core.masks import ACES, WORTH_1, WORTH_2, WORTH_4, WORTH_8
 from ginsim.core.melds import arrangement, fourths
 from ginsim.engine.state import Array
 from ginsim.sense.hand import melding_cards
+from ginsim.strategies.judgement.card_lanes import (
+    Lanes,
+    highest_values,
+    one_to_a_lane,
+    values,
+    without_highest,
+)
 from ginsim.strategies.judgement.features import Reading, up_to
 from ginsim.strategies.judgement.layout import CARD, EXTRAS_AT, HAND, HAND_AT
-
-Lanes: TypeAlias = Any
 
 COLUMNS = 16  # whole vectors, for the 11 cards of a hand
 blank_slate = room_on_stack((EXTRAS_AT - HAND_AT) * COLUMNS)
@@ -48,27 +47,8 @@ def place_on_slate(feature: int, column: int) -> int:
 
 
 @internal
-def _put(slate: Array, column: int, feature: int, values: Lanes) -> None:
-    store(slate, place_on_slate(feature, column), as_floats(values))
-
-
-@internal
-def _value(cards: Lanes) -> Lanes:
-    low = popcounts(cards & WORTH_1) + 2 * popcounts(cards & WORTH_2)
-    return low + 4 * (popcounts(cards & WORTH_4) + 2 * popcounts(cards & WORTH_8))
-
-
-@internal
-def _highest_value(cards: Lanes) -> Lanes:
-    if WORDS == 1:  # LLVM would branch on a plain `min`
-        return lane_numbers() + highest_value(lane(cards, 0))
-    return min(bit_lengths(ranks(cards)), 10)
-
-
-@internal
-def _without_highest(cards: Lanes) -> Lanes:
-    top = cards & (ACES << bit_lengths(ranks(cards))) >> 1
-    return cards ^ top & -top
+def _put(slate: Array, column: int, feature: int, numbers: Lanes) -> None:
+    store(slate, place_on_slate(feature, column), as_floats(numbers))
 
 
 @internal
@@ -94,8 +74,8 @@ def _describe_hands(hands: Lanes, seen: Reading, slate: Array, at: int) -> None:
     unseen, limit = seen.unseen, seen.limit
     sets, runs = _arranged(hands)
     loose = hands ^ sets ^ runs
-    deadwood, top = _value(loose), _highest_value(loose)
-    lower = _without_highest(loose)
+    deadwood, top = values(loose), highest_values(loose)
+    lower = without_highest(loose)
     base = deadwood - top  # what a draw that extends a meld leaves
     extending = (fourths(sets) | neighbours(runs)) & unseen
     melding = melding_cards(loose) & unseen
@@ -106,16 +86,16 @@ def _describe_hands(hands: Lanes, seen: Reading, slate: Array, at: int) -> None:
     _put(slate, at, HAND.can_knock, deadwood <= limit)
     _put(slate, at, HAND.loose, popcounts(loose))
     _put(slate, at, HAND.highest, top)
-    _put(slate, at, HAND.second_highest, _highest_value(lower))
-    _put(slate, at, HAND.third_highest, _highest_value(_without_highest(lower)))
+    _put(slate, at, HAND.second_highest, highest_values(lower))
+    _put(slate, at, HAND.third_highest, highest_values(without_highest(lower)))
     _put(slate, at, HAND.base, min(base, 16))
     _put(slate, at, HAND.melding, popcounts(melding))
     _put(slate, at, HAND.extending, popcounts(extending))
-    _put(slate, at, HAND.lightening, top * popcounts(lighter) - _value(lighter))
+    _put(slate, at, HAND.lightening, top * popcounts(lighter) - values(lighter))
     _put(slate, at, HAND.rank_mates, popcounts(same_rank(loose) & unseen))
     _put(slate, at, HAND.open_ends, popcounts(neighbours(loose) & (unseen & neighbours(unseen))))
-    _put(slate, at, HAND.lays_off_on_sets, _value(loose & seen.set_fourths))
-    _put(slate, at, HAND.lays_off_on_runs, _value(loose & seen.run_ends))
+    _put(slate, at, HAND.lays_off_on_sets, values(loose & seen.set_fourths))
+    _put(slate, at, HAND.lays_off_on_runs, values(loose & seen.run_ends))
     _put(slate, at, HAND.rearranging, popcounts(melding_cards(hands) & unseen & ~outs))
     _put(slate, at, HAND.flowing_outs, popcounts(outs & seen.flowing))
     _put(slate, at, HAND.held_outs, popcounts(outs & seen.held))
@@ -133,9 +113,9 @@ def _describe_hands(hands: Lanes, seen: Reading, slate: Array, at: int) -> None:
         mates = same_rank(card) & loose
         makes_set = -(popcounts(mates) > 1)
         in_set, in_run = mates & makes_set, in_runs(loose | card) & loose
-        set_value, run_value = 2 * _highest_value(card) & makes_set, _value(in_run)
+        set_value, run_value = 2 * highest_values(card) & makes_set, values(in_run)
         meld = in_set ^ (in_set ^ in_run) & -(run_value > set_value)
-        saved = max(set_value, run_value) + _highest_value(loose & ~meld)
+        saved = max(set_value, run_value) + highest_values(loose & ~meld)
         after, drawn = deadwood - saved, -(card != 0)
         gain += saved & drawn
         flowing_gain += saved & -(card & seen.flowing != 0)
@@ -155,9 +135,9 @@ def _describe_hands(hands: Lanes, seen: Reading, slate: Array, at: int) -> None:
     _put(slate, at, HAND.low_knocking, popcounts(unseen & up_to(limit - base) & ~knocking))
     _put(slate, at, HAND.ginning, popcounts(ginning))
     _put(slate, at, HAND.closeness, closeness)
-    _put(slate, at, HAND.junk_value, _value(junk))
+    _put(slate, at, HAND.junk_value, values(junk))
     _put(slate, at, HAND.junk, popcounts(junk))
-    _put(slate, at, HAND.highest_junk, _highest_value(junk))
+    _put(slate, at, HAND.highest_junk, highest_values(junk))
     _put(slate, at, HAND.twice_paired, popcounts(twice_paired))
     _put(slate, at, HAND.least_next, min(least, 40))
     _put(slate, at, HAND.flowing_knocking, popcounts(knocking & seen.flowing))
@@ -179,7 +159,7 @@ def _describe_cards(card: Lanes, seen: Reading, slate: Array, at: int) -> None:
     """How much use each discard may be to the next player."""
     possible, rank = seen.unseen | seen.known, same_rank(card) ^ card
     of_rank, ways = popcounts(rank & possible), _run_ways(card, possible)
-    _put(slate, at, CARD.value, _highest_value(card))
+    _put(slate, at, CARD.value, highest_values(card))
     _put(slate, at, CARD.set_ways, of_rank * (of_rank - 1))
     _put(slate, at, CARD.known_of_rank, popcounts(rank & seen.known) * (of_rank > 1))
     _put(slate, at, CARD.run_ways, ways)
@@ -196,10 +176,7 @@ def _describe_cards(card: Lanes, seen: Reading, slate: Array, at: int) -> None:
 @internal
 def describe_next(hand: int, cards: int, seen: Reading, slate: Array, column: int) -> int:
     """Fills a vector's worth of columns, lowest bit first, and returns the cards still to do."""
-    card = lane_numbers() & 0
-    for number in range(WORDS):
-        card |= cards & -cards & -(lane_numbers() == number)
-        cards &= cards - 1
+    card, cards = one_to_a_lane(cards)
     _describe_cards(card, seen, slate, column)
     _describe_hands((hand ^ card) & -(card != 0), seen, slate, column)  # spare lanes are empty
     return cards

@@ -4,8 +4,6 @@ A slate has a line for each pair of MOVE features, and a column for each discard
 leave the same melds share their outs, so each out is weighed once, for all of them in lanes.
 """
 
-from typing import Any, TypeAlias
-
 import numpy as np
 
 from ginsim.core.cards import (
@@ -21,10 +19,17 @@ from ginsim.core.cards import (
     same_rank,
     value,
 )
-from ginsim.core.compiler.bits import trailing_zeros
 from ginsim.core.compiler.calls import either
 from ginsim.core.compiler.jit import internal, outlined
-from ginsim.core.compiler.lanes import load, room_on_stack, store
+from ginsim.core.compiler.lanes import (
+    WORDS,
+    as_int32,
+    bit_lengths,
+    load,
+    popcounts,
+    room_on_stack,
+    store,
+)
 from ginsim.core.compiler.pairs import pair
 from ginsim.core.masks import ACES, SUIT
 from ginsim.core.melds import arrangement, fourths, least_deadwood
@@ -33,13 +38,18 @@ from ginsim.engine.view import View
 from ginsim.engine.view_type import seat_of, table_of
 from ginsim.sense.hand import in_melds, melding_cards
 from ginsim.strategies.judgement import layout as expert
+from ginsim.strategies.judgement.card_lanes import (
+    Lanes,
+    highest_values,
+    one_to_a_lane,
+    values,
+    without_highest,
+)
 from ginsim.strategies.judgement.features import read_table, up_to
 from ginsim.strategies.mastery import layout
 from ginsim.strategies.mastery.candidates import spare_in_runs, spare_in_sets
 from ginsim.strategies.mastery.guesses import SURE, Clues, guess
 from ginsim.strategies.mastery.layout import MOVE, MOVE_LINES, OWN, TABLE, UNSEEN
-
-Lanes: TypeAlias = Any
 
 LANES = 8
 COLUMNS = 24  # for 11 discards, and the spare lanes of the last
@@ -141,7 +151,7 @@ def _describe_outs(
     """What the next card may do for the hand. Returns the points that could be laid off on it."""
     low = load(slate, place_on_slate(LOW_HALF, column), LANES)
     high = load(slate, place_on_slate(HIGH_HALF, column), LANES)
-    values = load(slate, place_on_slate(VALUE, column), LANES)
+    thrown = load(slate, place_on_slate(VALUE, column), LANES)
     # A set of four, or a run of more than three, can spare a card for another meld.
     for_sets, for_runs = loose | sets | spare_in_runs(runs), loose | runs | spare_in_sets(sets)
     up, down = above(for_runs), below(for_runs)
@@ -149,9 +159,9 @@ def _describe_outs(
     both, one = for_sets & for_sets >> 26, for_sets | for_sets >> 26
     set_outs = ((both | both >> 13 | one & one >> 13) & SUIT) * ACES & clues.unseen
     openings = neighbours(runs) | fourths(sets)
-    exposed, deadwood = SURE * value(openings & clues.known), value(loose) - values
+    exposed, deadwood = SURE * value(openings & clues.known), value(loose) - thrown
 
-    outs = savings = knocking = ginning = closeness = near_gin = low_points = values & 0
+    outs = savings = knocking = ginning = closeness = near_gin = low_points = thrown & 0
     least = deadwood
     while run_outs | set_outs:
         in_run = run_outs != 0
@@ -166,7 +176,7 @@ def _describe_outs(
 
         apart, lost = ~_among(meld, low, high), _among(needed, low, high)
         top, second = highest_value(rest), highest_value(_without_highest(rest))
-        after = value(rest) - top - (values & apart) + (top - second & -(values & apart == top))
+        after = value(rest) - top - (thrown & apart) + (top - second & -(thrown & apart == top))
         alive = chances & ~lost
         outs += alive
         savings += alive * (deadwood - after)
@@ -188,46 +198,48 @@ def _describe_outs(
 
 
 @internal
-def _describe_kept(card: int, loose: int, melded: int, clues: Clues, slate: Array, at: int) -> None:
-    """The loose cards that a discard leaves. Junk is those with no out."""
+def _put(slate: Array, at: int, line: int, low: Lanes, high: Lanes) -> None:
+    store(slate, place_on_slate(line, at), as_int32(pair(low, high)))
+
+
+@internal
+def _describe_kept(
+    card: Lanes, loose: Lanes, melded: int, clues: Clues, slate: Array, at: int
+) -> None:
+    """The loose cards that each discard leaves. Junk is those with no out."""
     unseen, limit = clues.unseen, clues.limit
-    deadwood, top, melding = value(loose), highest_value(loose), melding_cards(loose) & unseen
-    junk, base, lighter = (
-        loose & ~in_melds(loose | melding),
-        deadwood - top,
-        unseen & up_to(top - 1),
-    )
-    second, open_ends = highest_value(_without_highest(loose)), unseen & neighbours(unseen)
-    for line, low, high in (
-        (MOVE.deadwood, 2 * deadwood, 8 * min(deadwood, 12)),
-        (MOVE.limit, 32 * (deadwood <= limit), 16 * min(deadwood, 4)),
-        (MOVE.loose, 16 * count(loose), 16 * min(count(loose), 4)),
-        (MOVE.highest, 8 * top, 8 * second),
-        (MOVE.junk, 2 * value(junk), 16 * count(junk)),
-        (MOVE.base, 4 * min(base, 16), 8 * highest_value(junk)),
-        (
-            MOVE.potential,
-            4 * count(same_rank(loose) & unseen),
-            8 * count(neighbours(loose) & open_ends),
-        ),
-        (
-            MOVE.lightening,
-            top * count(lighter) - value(lighter),
-            8 * count(unseen & up_to(limit - base)),
-        ),
-        (
-            MOVE.partners,
-            16 * count(neighbours(card) & loose) + 8 * count(neighbours(neighbours(card)) & loose),
-            16 * count((same_rank(card) | neighbours(card)) & melded),
-        ),
-        # A discard is bait for the outs of its rank and beside it.
-        (
-            MOVE.card,
-            8 * highest_value(card),
-            16 * count(melding & (same_rank(card) | neighbours(card))),
-        ),
-    ):
-        slate[place_on_slate(line, at)] = pair(low, high)
+    deadwood, top, melding = values(loose), highest_values(loose), melding_cards(loose) & unseen
+    junk = loose & ~in_sets(loose | melding) & ~in_runs(loose | melding)
+    base, lighter, many = deadwood - top, unseen & up_to(top - 1), popcounts(loose)
+    beside, near = neighbours(card), same_rank(card) | neighbours(card)
+    _put(slate, at, MOVE.deadwood, 2 * deadwood, 8 * min(deadwood, 12))
+    _put(slate, at, MOVE.limit, 32 * (deadwood <= limit), 16 * min(deadwood, 4))
+    _put(slate, at, MOVE.loose, 16 * many, 16 * min(many, 4))
+    _put(slate, at, MOVE.highest, 8 * top, 8 * highest_values(without_highest(loose)))
+    _put(slate, at, MOVE.junk, 2 * values(junk), 16 * popcounts(junk))
+    _put(slate, at, MOVE.base, 4 * min(base, 16), 8 * highest_values(junk))
+    open_ends = popcounts(neighbours(loose) & unseen & neighbours(unseen))
+    _put(slate, at, MOVE.potential, 4 * popcounts(same_rank(loose) & unseen), 8 * open_ends)
+    lightening, low = top * popcounts(lighter) - values(lighter), unseen & up_to(limit - base)
+    _put(slate, at, MOVE.lightening, lightening, 8 * popcounts(low))
+    partners = 16 * popcounts(beside & loose) + 8 * popcounts(neighbours(beside) & loose)
+    _put(slate, at, MOVE.partners, partners, 16 * popcounts(near & melded))
+    # A discard is bait for the outs of its rank and beside it.
+    _put(slate, at, MOVE.card, 8 * highest_values(card), 16 * popcounts(melding & near))
+
+
+@internal
+def _begin_columns(
+    group: int, loose: int, melded: int, clues: Clues, slate: Array, at: int
+) -> None:
+    while group:
+        card, group = one_to_a_lane(group)
+        store(slate, place_on_slate(BIT, at), as_int32(bit_lengths(card) - 1))
+        store(slate, place_on_slate(LOW_HALF, at), as_int32(card & _HALF))
+        store(slate, place_on_slate(HIGH_HALF, at), as_int32(card >> 26))
+        store(slate, place_on_slate(VALUE, at), as_int32(highest_values(card)))
+        _describe_kept(card, loose ^ card, melded, clues, slate, at)
+        at += WORDS
 
 
 @internal
@@ -245,9 +257,9 @@ def _describe_dangers(
         slate[place_on_slate(MOVE.danger, column)] = chances
         column += card & group != 0
     own = load(slate, place_on_slate(MOVE.danger, begin), LANES)
-    values = load(slate, place_on_slate(VALUE, begin), LANES)
+    thrown = load(slate, place_on_slate(VALUE, begin), LANES)
     store(slate, place_on_slate(MOVE.kept_danger, begin), dangers - own & few)
-    kept = _scaled_down(layoffs - own * values & few, 2)
+    kept = _scaled_down(layoffs - own * thrown & few, 2)
     store(slate, place_on_slate(MOVE.kept_layoffs, begin), kept)
 
 
@@ -266,12 +278,8 @@ def describe_discards(hand: int, cards: int, clues: Clues, weights: Record, slat
             card = left & -left
             left ^= card
             if plain or not group or least_deadwood(hand ^ card) == value(loose ^ card):
-                slate[place_on_slate(BIT, column)] = trailing_zeros(card)
-                slate[place_on_slate(LOW_HALF, column)] = card & _HALF
-                slate[place_on_slate(HIGH_HALF, column)] = card >> 26
-                slate[place_on_slate(VALUE, column)] = highest_value(card)
-                _describe_kept(card, loose ^ card, sets | runs, clues, slate, column)
                 group, column = group | card, column + 1
+        _begin_columns(group, loose, sets | runs, clues, slate, begin)
         _describe_dangers(group, loose, clues, weights, slate, begin)
         exposed = _describe_outs(sets, runs, loose, clues, weights, slate, begin)
         openings = pair(exposed >> 4, 16 * count(ranks(sets)))
