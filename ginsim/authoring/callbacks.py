@@ -34,7 +34,10 @@ class GuestFault(Exception):
 
 def ask_python(strategy: Strategy, question: int, view: View, find_line: bool = False) -> int:
     """The answer, checked. With `find_line`, which is slow, an illegal one gets its own line."""
-    function = getattr(strategy, ROLES[question])
+    return ask_function(getattr(strategy, ROLES[question]), question, view, find_line)
+
+
+def ask_function(function: Any, question: int, view: View, find_line: bool = False) -> int:
     try:
         if question == OBSERVE:
             function(view, SeenEnd(table_of(view), seat_of(view)))

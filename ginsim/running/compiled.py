@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ginsim.authoring import measures, parameters
-from ginsim.authoring.callbacks import Fault, GuestFault, ask_python
+from ginsim.authoring.callbacks import Fault, GuestFault, ask_function, ask_python
 from ginsim.authoring.counters import CountingView
 from ginsim.authoring.entries import entry_for, specialised_loop
 from ginsim.core.records import address_of
@@ -29,6 +29,7 @@ from ginsim.inputs.errors import InputError, StrategyError
 from ginsim.results.batch import Batch
 from ginsim.results.cell import Cell
 
+_QUESTIONS = steps.QUESTIONS.tolist()  # a list is quicker to index
 _ROWS_AT_ONCE = 1 << 18
 
 Ask = Callable[[int, int, View], int]  # from a player, a question and the view, to the answer
@@ -141,16 +142,19 @@ class CompiledCell:
         table = Tables(self._table)[0]
         words = _words_of(table)
         answers: dict[int, list[tuple[int, int]]] = {}  # Python's in the latest game, and whose
+        lineup = self.cell.strategies
+        functions = [
+            [] if each.guest or self._fast else [getattr(each, r) for r in ROLES] for each in lineup
+        ]
 
         def ask(player: int, question: int, view: View) -> int:
-            strategy = self.cell.strategies[player]
-            if herald and strategy.listens:
+            if functions[player]:
+                answer = ask_function(functions[player][question], question, view)
+            elif herald and lineup[player].listens:
                 answer = herald.ask(player, question)
-            elif strategy.guest:
-                with self._host.asking:
-                    answer = ask_at_one_table(strategy, table)
             else:
-                answer = ask_python(strategy, question, view)
+                with self._host.asking:
+                    answer = ask_at_one_table(lineup[player], table)
             if question == OBSERVE:
                 return answer
             if (game := words[_NUMBER]) not in answers:
@@ -200,7 +204,7 @@ class CompiledCell:
                     if herald:
                         herald.close_round(room.games[ended : progress["games"]])
                     continue
-                player, question = words[_MOVER], steps.QUESTIONS.item(phase)
+                player, question = words[_MOVER], _QUESTIONS[phase]
                 if entries[player][question]:  # and so the engine paused only for the herald
                     play_on(compiled_answer(at[0], own_at))
                 else:
