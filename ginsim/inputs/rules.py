@@ -1,6 +1,7 @@
 """A variant of the game, as one frozen record."""
 
 import dataclasses
+import functools
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -257,7 +258,7 @@ class Rules:
         mine = self.to_dict()
 
         def changes(name: str) -> dict[str, Any]:
-            theirs = Rules.preset(name).to_dict()
+            theirs = _fields_of_preset(name)
             return {field: mine[field] for field in FIELDS if mine[field] != theirs[field]}
 
         name = min(PRESETS, key=lambda name: len(changes(name)))
@@ -271,6 +272,11 @@ class Rules:
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Rules))
 RulesLike = Rules | str | os.PathLike[str] | Mapping[str, Any] | None
+
+
+@functools.cache
+def _fields_of_preset(name: str) -> dict[str, Any]:
+    return Rules.preset(name).to_dict()
 
 
 def read_field(field: str, given: Any) -> Any:

@@ -78,8 +78,12 @@ def _output(network: Record, sums: Any) -> float:
     hidden = _blank_layer()
     store(hidden, 0, in_pairs(min(max(sums >> FIRST_PLACES - HIDDEN_PLACES, 0), 0x7FFF)))
     second = load(network.second_bias, 0, SECOND_UNITS)
-    for line in range(UNITS // 2):
-        second += weighted(hidden[line], network.second, 2 * SECOND_UNITS * line, SECOND_UNITS)
+    odd = second & 0  # a second sum, so that each addition need not wait for the last
+    for line in range(0, UNITS // 2, 2):
+        at = 2 * SECOND_UNITS * line
+        second += weighted(hidden[line], network.second, at, SECOND_UNITS)
+        odd += weighted(hidden[line + 1], network.second, at + 2 * SECOND_UNITS, SECOND_UNITS)
+    second += odd
     return total(max(second >> SECOND_PLACES, 0) * load(network.last, 0, SECOND_UNITS)) * _POINT
 
 
