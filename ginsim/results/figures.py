@@ -59,7 +59,7 @@ class Figures:
         metrics, found = self.metrics(by), {}
         for key in sorted(self.tallies.own[by].groups, key=lambda k: [*map(_order, by, k)]):
             ratios = self.ratios(by, key)
-            found[key] = {SHARE: statistics.share(ratios[SHARE], self.level)} if by else {}
+            found[key] = {SHARE: statistics.share(ratios[SHARE])} if by else {}
             found[key] |= {name: self._estimate(m, ratios[name]) for name, m in metrics.items()}
         return found
 
