@@ -19,7 +19,7 @@ import ginsim as gs
 from ginsim.running import cluster, shipping
 from ginsim.storage import recorder
 
-pytestmark = [pytest.mark.thorough, pytest.mark.xdist_group("cluster")]
+pytestmark = pytest.mark.thorough
 
 PAIR = ["greedy", "simple"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -17,8 +17,6 @@ from ginsim.strategies import master
 from ginsim.strategies.mastery import features, guesses, layout, moves
 from ginsim.training import pupil
 
-pytestmark = pytest.mark.xdist_group("master")
-
 RECORD = master.WEIGHTS.view(layout.WEIGHTS)[0]
 AT = master.WEIGHTS.ctypes.data
 
