@@ -62,8 +62,9 @@ def peak_memory(*words: str) -> float:
 def machine() -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    cores = "one core" if all_cores() == 1 else f"{all_cores()} cores"
     return (
-        f"{named[1] if named else platform.machine()}, {all_cores()} cores, {platform.system()}, "
+        f"{named[1] if named else platform.machine()}, {cores}, {platform.system()}, "
         f"Python {platform.python_version()}, numba {numba.__version__}"
     )
 
