@@ -122,6 +122,24 @@ def test_differences_within_groups_are_paired_and_cover(size):
     assert (first["diff_high"] - first["diff"] < 0.5 * (first["high"] - first["low"]) * 1.2).all()
 
 
+@pytest.mark.parametrize(
+    "asked", [{"rounds": 2000}, {"rounds": 2000, "by": "outcome"}, {"games": 200}]
+)
+def test_sums_by_pairs_of_endings_equal_those_row_by_row(asked, monkeypatch):
+    def tallies():
+        vary = {"knock_limit": [10, 3], "players": [2, 3]}
+        played = gs.sweep("greedy", "oklahoma-basic", vary=vary, seed=3, **asked).result.played
+        return [
+            {(by, key): sums.rows(key) for by, sums in kind.items() for key in sums.groups}
+            for cell in played.tallies
+            for kind in (cell.own, cell.cross)
+        ]
+
+    by_endings = tallies()
+    monkeypatch.setattr("ginsim.results.tallying._MOST_LONE_ENDINGS", 0)
+    assert by_endings == tallies()
+
+
 def test_a_mirrored_cell_is_the_comparison():
     frame = gs.sweep(PAIR, vary={"0.knock": [3, 10]}, rounds=301, seed=1, mirrored=True)
     margin = gs.compare("greedy:knock=3", "simple", rounds=301, seed=1).margin

@@ -219,7 +219,7 @@ class Rules:
 
     def to_dict(self) -> dict[str, Any]:
         """Every field. `players` is the number who play when nothing else sets it."""
-        return {**dataclasses.asdict(self), "players": self.player_count}
+        return {name: getattr(self, name) for name in FIELDS} | {"players": self.player_count}
 
     @property
     def player_count(self) -> int:

@@ -6,8 +6,6 @@ sample, so a trial's rows in a group are added together before anything is multi
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ginsim.core.compiler.jit import batch, internal
 from ginsim.core.compiler.lanes import load, store
 from ginsim.engine.state import Array
@@ -31,11 +29,16 @@ class Rows(NamedTuple):
 
 
 @internal
+def _weights(rows: Rows, ending: int) -> tuple[Any, Any, Any, Any]:
+    at, weights = ending * WEIGHTS * WIDTH, rows.weights
+    fixed, one = load(weights, at, WIDTH), load(weights, at + WIDTH, WIDTH)
+    return fixed, one, load(weights, at + 2 * WIDTH, WIDTH), load(weights, at + 3 * WIDTH, WIDTH)
+
+
+@internal
 def _of_row(rows: Rows, row: int) -> tuple[Any, Any]:
-    at, weights = rows.ending[row] * WEIGHTS * WIDTH, rows.weights
-    one = load(weights, at + WIDTH, WIDTH) * float(rows.amounts[0, row])
-    other = load(weights, at + 2 * WIDTH, WIDTH) * float(rows.amounts[1, row])
-    return load(weights, at, WIDTH) + one + other, load(weights, at + 3 * WIDTH, WIDTH)
+    fixed, one, other, base = _weights(rows, rows.ending[row])
+    return fixed + one * float(rows.amounts[0, row]) + other * float(rows.amounts[1, row]), base
 
 
 @internal
@@ -81,44 +84,66 @@ def _add_crossed(sums: Array, group: int, total: Any, base: Any, other: Any, of_
 
 
 @batch
-def add_lone_rows(rows: Rows, moments: Array) -> None:
-    """Where each trial is one row: `moments[group, ending]` counts them, and sums their amounts."""
+def add_lone_rows(rows: Rows, sums: Array, moments: Array) -> None:
+    """A cell's own sums where each trial is one row, with each ending weighed only once.
+
+    `moments` is zeros, by group and ending: room for a count, the amounts and their squares.
+    """
     for row in range(len(rows.number)):
-        group, ending = group_of(rows, row), rows.ending[row]
-        one, other = float(rows.amounts[0, row]), float(rows.amounts[1, row])
-        moments[group, ending, 0] += 1
-        moments[group, ending, 1] += one
-        moments[group, ending, 2] += other
-        moments[group, ending, 3] += one * one
-        moments[group, ending, 4] += other * other
+        summed = moments[group_of(rows, row), rows.ending[row]]
+        summed[0] += 1
+        for place in range(2):
+            amount = float(rows.amounts[place, row])
+            summed[1 + place] += amount
+            summed[3 + place] += amount * amount
+    for group in range(len(moments)):
+        for ending in range(moments.shape[1]):
+            count, ones, others, one_squares, other_squares = moments[group, ending]
+            if count:
+                fixed, one, other, base = _weights(rows, ending)
+                total = fixed * count + one * ones + other * others
+                # A metric has one of the three parts of a total, so their cross products are 0.
+                squares = one * one * one_squares + other * other * other_squares
+                _add(sums, group, TOTAL, total)
+                _add(sums, group, BASE, base * count)
+                _add(sums, group, SQUARES, squares + fixed * fixed * count)
+                _add(sums, group, PRODUCTS, total * base)
+                _add(sums, group, BASE_SQUARES, base * base * count)
+                sums[group, TRIALS, 0] += count
+                sums[group, TRIALS, 1] += count
 
 
 @batch
-def cross_lone_rows(mine: Rows, theirs: Rows, sums: Array) -> None:
+def cross_lone_rows(mine: Rows, theirs: Rows, sums: Array, moments: Array) -> None:
+    """Their products with the baseline's. Vector sums in every row would slow some CPUs' clocks.
+
+    `moments` is zeros, by group and both endings: room for 1 and my amounts, times 1 and theirs.
+    """
     for row in range(len(theirs.number)):
         group = group_of(mine, row)
         if group == group_of(theirs, row):
-            total, base = _of_row(mine, row)
-            other, other_base = _of_row(theirs, row)
-            _add_crossed(sums, group, total, base, other, other_base)
+            summed = moments[group, mine.ending[row], theirs.ending[row]]
+            for part in range(3):
+                amount = float(mine.amounts[part - 1, row]) if part else 1.0
+                summed[part, 0] += amount
+                summed[part, 1] += amount * theirs.amounts[0, row]
+                summed[part, 2] += amount * theirs.amounts[1, row]
+    for group in range(len(moments)):
+        for ending in range(moments.shape[1]):
+            for their_ending in range(moments.shape[2]):
+                if moments[group, ending, their_ending, 0, 0]:
+                    own, other = _weights(mine, ending), _weights(theirs, their_ending)
+                    _cross_endings(sums, group, own, other, moments[group, ending, their_ending])
 
 
-def sums_of_lone_rows(rows: Rows, theirs: Rows, groups: int) -> Array:
-    """What `add_sums` gives for them, with each ending weighed once and not in every row."""
-    weights = rows.weights.reshape(-1, WEIGHTS, WIDTH)
-    moments = np.zeros((groups, len(weights), 5))
-    add_lone_rows(rows, moments)
-    # A metric has one of the three parts of a total, so their cross products are all 0.
-    parts, base = weights[:, :3], weights[:, 3]
-    counts, plain, squared = moments[:, :, 0], moments[:, :, :3], moments[:, :, [0, 3, 4]]
-    sums = np.zeros((groups, PARTS, WIDTH))
-    sums[:, TRIALS, :2] = counts.sum(axis=1, keepdims=True)
-    sums[:, BASE], sums[:, BASE_SQUARES] = counts @ base, counts @ base**2
-    sums[:, TOTAL] = np.tensordot(plain, parts)
-    sums[:, SQUARES] = np.tensordot(squared, parts**2)
-    sums[:, PRODUCTS] = np.tensordot(plain, parts * base[:, None])
-    cross_lone_rows(rows, theirs, sums)
-    return sums
+@internal
+def _cross_endings(sums: Array, group: int, mine: Any, theirs: Any, summed: Array) -> None:
+    fixed, one, other, their_base = theirs
+    for part in range(3):
+        alone, with_one, with_other = summed[part]
+        their_total = fixed * alone + one * with_one + other * with_other
+        base = mine[3] * (0.0 if part else 1.0)  # counted once
+        _add_crossed(sums, group, mine[part], base, their_total, their_base * alone)
 
 
 @batch

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -21,7 +22,7 @@ from ginsim.results.tallies import SHARE, By, Key, Sums, Tallies, crossed
 _EXACT_FLOATS = 2**53  # floats hold every whole number below this
 _MOST_CODES = 1024  # that a column may span, and be its own group numbers
 _MOST_EXTRA_GROUPS = 10_000  # in play, by a measure or a note
-_MOST_LONE_GROUPS = 64  # beyond which weighing every ending of every group costs too much
+_MOST_LONE_ENDINGS = 40_000  # in all groups, or pairs of them, beyond which room costs too much
 _NO_GROUPS = np.empty(0, np.int64)
 
 # Every way to end, in the order of the numbers that `_endings` gives them.
@@ -122,8 +123,10 @@ class Tallier:
             sides = (_Side([*map(metrics.get, names)]) for metrics in (mine, theirs))
             self._passes.append(_Pass(mine[names[0]].source, names, *sides))
         no_links = np.empty((2, 0), np.int64)  # these calls only compile, before any play is timed
-        summing.add_sums(_NO_ROWS, _NO_ROWS, 0, np.empty((0, 0, 0)), no_links, no_links)
-        summing.sums_of_lone_rows(_NO_ROWS, _NO_ROWS, 1)
+        no_sums = np.empty((0, 0, 0))
+        summing.add_sums(_NO_ROWS, _NO_ROWS, 0, no_sums, no_links, no_links)
+        summing.add_lone_rows(_NO_ROWS, no_sums, no_sums)
+        summing.cross_lone_rows(_NO_ROWS, _NO_ROWS, no_sums, np.empty((0,) * 5))
         if self._extras:
             exact_sums.sums_of(exact_sums.NO_VALUES, exact_sums.NO_VALUES, 0, 1)
 
@@ -189,10 +192,13 @@ class Tallier:
         both = list(zip((one.mine, one.theirs), sides, groups, strict=False))
         rows = [side.rows(*read, group) for side, read, group in both]
         theirs = [*rows, _NO_ROWS][1]
-        if one.source == self._lone_source and within.size <= _MOST_LONE_GROUPS:
-            sums = summing.sums_of_lone_rows(rows[0], theirs, within.size)
+        sums = np.zeros((within.size, summing.PARTS, WIDTH))
+        endings = (within.size, *[len(_outcome)] * len(rows))
+        if one.source == self._lone_source and math.prod(endings) <= _MOST_LONE_ENDINGS:
+            summing.add_lone_rows(rows[0], sums, np.zeros((*endings[:2], 5)))
+            if len(rows) > 1:
+                summing.cross_lone_rows(rows[0], theirs, sums, np.zeros((*endings, 3, 3)))
         else:
-            sums = np.zeros((within.size, summing.PARTS, WIDTH))
             latest = np.full((2, within.size), -1, np.int64)
             following = np.empty((2, max(len(each.number) for each in rows)), np.int64)
             summing.add_sums(rows[0], theirs, self._mirrored, sums, latest, following)

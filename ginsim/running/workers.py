@@ -14,6 +14,7 @@ from ginsim.running.work import Work
 _POLL_SECONDS = 0.1
 _LEAST_ABREAST = 2.0  # seconds of a policy's chunk, whose last tables are asked in small batches
 _LEAST_A_CELL = 0.003  # seconds of a chunk, below which setting each cell up would show
+_FEW_CELLS = 8
 
 
 class Workers(Protocol):
@@ -59,6 +60,8 @@ class Feeder:
         self._work, self._workers = work, workers
         self._size = 1
         self._probing = True  # chunks are still far too small, so few should be asked for
+        # A tiny chunk of many cells is nearly all Python, so two would only fight for the GIL.
+        self._probes = 1 if len(work.plan.cells) > _FEW_CELLS else 2
 
     def chunks(self, begin: int, end: int) -> Iterator[Chunk]:
         """The trials from `begin` up to `end`, in order. Ends early once `work.stop` is set."""
@@ -66,11 +69,10 @@ class Feeder:
         try:
             while (begin < end or pending) and not self._work.stop.is_set():
                 slots = self._workers.slots
-                while begin < end and len(pending) < (
-                    min(slots, 2) if self._probing else 2 * slots
-                ):
+                most = min(slots, self._probes) if self._probing else 2 * slots
+                while begin < end and len(pending) < most:
                     # Smaller towards the end, so that the workers finish together.
-                    shares = slots if self._work.least_trials > 1 else 2 * slots
+                    shares = slots if self._work.least_trials > 1 else slots + 1
                     even = max(-(-(end - begin) // shares), self._size // 4)
                     size = min(max(min(self._size, even), self._work.least_trials), end - begin)
                     pending.append(self._workers.submit(begin, begin + size))
