@@ -105,8 +105,6 @@ def real(name: str, given: Any) -> float:
 
 
 def switch(name: str, given: Any) -> bool:
-    if isinstance(given, bool):
-        return given
     try:
         return _SWITCHES[folded(given)]
     except KeyError:

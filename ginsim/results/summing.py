@@ -6,6 +6,8 @@ sample, so a trial's rows in a group are added together before anything is multi
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ginsim.core.compiler.jit import batch, internal
 from ginsim.core.compiler.lanes import load, store
 from ginsim.engine.state import Array
@@ -96,26 +98,25 @@ def add_lone_rows(rows: Rows, sums: Array, moments: Array) -> None:
             amount = float(rows.amounts[place, row])
             summed[1 + place] += amount
             summed[3 + place] += amount * amount
-    for group in range(len(moments)):
-        for ending in range(moments.shape[1]):
-            count, ones, others, one_squares, other_squares = moments[group, ending]
-            if count:
-                fixed, one, other, base = _weights(rows, ending)
-                total = fixed * count + one * ones + other * others
-                # A metric has one of the three parts of a total, so their cross products are 0.
-                squares = one * one * one_squares + other * other * other_squares
-                _add(sums, group, TOTAL, total)
-                _add(sums, group, BASE, base * count)
-                _add(sums, group, SQUARES, squares + fixed * fixed * count)
-                _add(sums, group, PRODUCTS, total * base)
-                _add(sums, group, BASE_SQUARES, base * base * count)
-                sums[group, TRIALS, 0] += count
-                sums[group, TRIALS, 1] += count
+    for group, ending in np.ndindex(moments.shape[:2]):
+        count, ones, others, one_squares, other_squares = moments[group, ending]
+        if count:
+            fixed, one, other, base = _weights(rows, ending)
+            total = fixed * count + one * ones + other * others
+            # A metric has one of the three parts of a total, so their cross products are 0.
+            squares = one * one * one_squares + other * other * other_squares
+            _add(sums, group, TOTAL, total)
+            _add(sums, group, BASE, base * count)
+            _add(sums, group, SQUARES, squares + fixed * fixed * count)
+            _add(sums, group, PRODUCTS, total * base)
+            _add(sums, group, BASE_SQUARES, base * base * count)
+            sums[group, TRIALS, 0] += count
+            sums[group, TRIALS, 1] += count
 
 
 @batch
 def cross_lone_rows(mine: Rows, theirs: Rows, sums: Array, moments: Array) -> None:
-    """Their products with the baseline's. Vector sums in every row would slow some CPUs' clocks.
+    """Their products with the baseline's. Vector sums in every row slow the play that follows.
 
     `moments` is zeros, by group and both endings: room for 1 and my amounts, times 1 and theirs.
     """
@@ -128,12 +129,10 @@ def cross_lone_rows(mine: Rows, theirs: Rows, sums: Array, moments: Array) -> No
                 summed[part, 0] += amount
                 summed[part, 1] += amount * theirs.amounts[0, row]
                 summed[part, 2] += amount * theirs.amounts[1, row]
-    for group in range(len(moments)):
-        for ending in range(moments.shape[1]):
-            for their_ending in range(moments.shape[2]):
-                if moments[group, ending, their_ending, 0, 0]:
-                    own, other = _weights(mine, ending), _weights(theirs, their_ending)
-                    _cross_endings(sums, group, own, other, moments[group, ending, their_ending])
+    for group, ending, their_ending in np.ndindex(moments.shape[:3]):
+        if moments[group, ending, their_ending, 0, 0]:
+            own, other = _weights(mine, ending), _weights(theirs, their_ending)
+            _cross_endings(sums, group, own, other, moments[group, ending, their_ending])
 
 
 @internal
